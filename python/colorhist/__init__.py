@@ -1,0 +1,1 @@
+"""Color search, palettes and comparison for images."""

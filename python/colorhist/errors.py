@@ -1,0 +1,26 @@
+"""The exceptions colorhist raises. Each is also the built-in a caller would expect."""
+
+
+class Error(Exception):
+    """The base of every error that colorhist raises for bad input."""
+
+
+class ArgumentError(Error, ValueError):
+    """An argument has an unusable value or shape."""
+
+
+class ArgumentTypeError(ArgumentError, TypeError):
+    """An argument has an unusable type."""
+
+
+class ImageError(Error, OSError):
+    """A file cannot be read as an image, or cannot be read with the right colors."""
+
+
+class MissingExtraError(Error, ImportError):
+    """An optional dependency is not installed."""
+
+    @classmethod
+    def for_extra(cls, feature: str, extra: str) -> "MissingExtraError":
+        """The error that tells a user which extra `feature` needs."""
+        return cls(f"{feature} needs the {extra} extra: pip install 'colorhist[{extra}]'")
