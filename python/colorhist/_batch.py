@@ -1,17 +1,40 @@
-"""Runs one function over many images."""
+"""Runs one function over many images: in order, lazily, with a bounded amount of work in flight."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, TypeVar
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from queue import Empty, SimpleQueue
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
-from colorhist.errors import Error
+import numpy as np
+from PIL import Image
+
+from colorhist.errors import ArgumentTypeError, Error
+from colorhist.reading.borrowed import snapshot
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor
+    from concurrent.futures import Executor, Future
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+# An image as the caller gave it, and as we hand it to the function.
+_Job: TypeAlias = tuple[Any, Any]
+# The function's result, or else the error that it raised for bad input.
+_Outcome: TypeAlias = tuple[Any, Error | None]
+_Outcomes: TypeAlias = Generator[tuple[Any, _Outcome], None, None]
+
+_PATHS = (str, os.PathLike)
+# How far ahead of the consumer each thread may work, in paths. An image in memory counts as
+# several, because waiting costs its whole size.
+_PATHS_PER_THREAD, _PATHS_PER_IMAGE = 16, 8
+# A task costs Dask about 2 ms, the time of a few small photos.
+_MAX_CHUNK, _MAX_CHUNK_BYTES = 64, 8 << 20
+_MAX_CHUNKS_IN_FLIGHT, _MAX_BYTES_IN_FLIGHT = 512, 512 << 20
 
 
 def map_images(
@@ -22,13 +45,221 @@ def map_images(
     executor: Executor | None = None,
     on_error: Callable[[Item, Error], object] | None = None,
 ) -> Iterator[Result | None]:
-    """Yields `function(image)` for each image, in order; None for one sent to `on_error`."""
+    """Yields `function(image)` for each image, in order.
+
+    The work runs on `threads` threads that end with the iterator, or on `executor` (or a Dask
+    client), for which `function` must be picklable. `images` and `on_error` are only used on the
+    caller's thread. When `function` raises a colorhist.Error, `on_error(image, error)` is told
+    and None is yielded; with no `on_error`, the error is raised and names the image.
+    """
+    _check_many(images)
+    count = threads or os.cpu_count() or 1
+    if on_error is not None and not callable(on_error):
+        raise ArgumentTypeError(f"on_error must be a function of (image, error), not {on_error!r}")
+    if executor is not None:
+        outcomes = _on_executor(function, _jobs(images), _as_executor(executor))
+    elif count == 1:
+        outcomes = ((image, _attempt(function, image)) for image in images)
+    else:
+        outcomes = _on_threads(function, _jobs(images), count)
+    return _results(outcomes, on_error)
+
+
+def _check_many(images: object) -> None:
+    message = "images must be a list or other iterable of images, not "
+    if isinstance(images, _PATHS):
+        raise ArgumentTypeError(
+            message + "one path: pass [path], or for a folder its files, as from Path.glob"
+        )
+    is_one_array = isinstance(images, np.ndarray) and (
+        images.dtype.kind in "buif"
+        and (images.ndim < 3 or (images.ndim == 3 and images.shape[2] <= 4))
+    )
+    if (
+        is_one_array
+        or isinstance(images, bytes | bytearray | Image.Image)
+        or hasattr(images, "read")
+    ):
+        raise ArgumentTypeError(message + "one image: pass [image]")
+    if isinstance(images, Mapping) or not isinstance(images, Iterable):
+        raise ArgumentTypeError(message + type(images).__name__)
+
+
+def _as_executor(executor: Any) -> Any:
+    if hasattr(executor, "get_executor"):
+        return executor.get_executor()
+    if not hasattr(executor, "submit"):
+        raise ArgumentTypeError(
+            f"executor must be a concurrent.futures.Executor or a Dask client, not {executor!r}"
+        )
+    return executor
+
+
+def _jobs(images: Iterable[Any]) -> Iterator[_Job]:
+    # We read ahead, and a generator may reuse what it gave us: a video's frame buffer, an
+    # animation's one PIL image, a file inside a `with` block.
+    stable = isinstance(images, Sequence | np.ndarray)
     for image in images:
+        yield image, image if stable or isinstance(image, _PATHS) else snapshot(image)
+
+
+def _attempt(function: Callable[[Any], Any], image: object) -> _Outcome:
+    try:
+        return function(image), None
+    except Error as error:
+        return None, error
+
+
+def _results(outcomes: _Outcomes, on_error: Callable[[Any, Error], object] | None) -> Iterator[Any]:
+    with closing(outcomes):
+        for position, (image, (result, error)) in enumerate(outcomes):
+            if error is not None:
+                if on_error is None:
+                    raise _named(error, image, position) from error
+                on_error(image, error)
+            yield result
+
+
+def _named(error: Error, image: object, position: int) -> Error:
+    name = repr(os.fsdecode(image)) if isinstance(image, _PATHS) else f"images[{position}]"
+    named = type(error)(str(error) if name in str(error) else f"{name}: {error}")
+    vars(named).update(vars(error))
+    return named
+
+
+class _Task:
+    """One image's turn on a thread."""
+
+    __slots__ = ("_crash", "_input", "_outcome", "cost", "image", "unfinished")
+
+    def __init__(self, job: _Job) -> None:
+        self.image, self._input = job
+        self.cost = 1 if isinstance(self.image, _PATHS) else _PATHS_PER_IMAGE
+        self._crash: BaseException | None = None
+        self.unfinished = threading.Lock()
+        self.unfinished.acquire()
+
+    def run(self, function: Callable[[Any], Any], catch: type[BaseException]) -> None:
         try:
-            result = function(image)
-        except Error as error:
-            if on_error is None:
-                raise
-            on_error(image, error)
-            result = None
-        yield result
+            self._outcome = _attempt(function, self._input)
+        except catch as crash:
+            self._crash = crash
+        self._input = None
+        self.unfinished.release()
+
+    def outcome(self) -> _Outcome:
+        self.unfinished.acquire()
+        if self._crash is not None:
+            raise self._crash
+        return self._outcome
+
+
+def _on_threads(function: Callable[[Any], Any], jobs: Iterator[_Job], count: int) -> _Outcomes:
+    """The caller's thread is one of the `count`, so nobody has to be woken for each result."""
+    waiting: SimpleQueue[_Task | None] = SimpleQueue()
+    window: deque[_Task] = deque()
+    helpers: list[threading.Thread] = []
+    room = _PATHS_PER_THREAD * count
+
+    def help_out() -> None:
+        while task := waiting.get():
+            task.run(function, BaseException)
+
+    def take() -> _Task | None:
+        try:
+            return waiting.get_nowait()
+        except Empty:
+            return None
+
+    try:
+        while True:
+            while room > 0 and (job := next(jobs, None)):
+                window.append(_Task(job))
+                waiting.put(window[-1])
+                room -= window[-1].cost
+                if len(helpers) + 1 < min(count, len(window)):
+                    # A daemon, so that an abandoned iterator cannot keep the process alive.
+                    helper = threading.Thread(target=help_out, name="colorhist", daemon=True)
+                    helper.start()
+                    helpers.append(helper)
+            if not window:
+                return
+            first = window.popleft()
+            while first.unfinished.locked() and (task := take()):
+                task.run(function, Exception)  # Ctrl-C goes straight through
+            room += first.cost
+            yield first.image, first.outcome()
+    finally:
+        while take():
+            pass
+        for _ in range(count):
+            waiting.put(None)
+        for helper in helpers:
+            if helper is not threading.current_thread():  # the garbage collector may call us
+                helper.join()
+
+
+class _Chunk:
+    """Several images as one task. Being an object, it keeps Dask from looking into the list."""
+
+    def __init__(self, function: Callable[[Any], Any], images: list[Any]) -> None:
+        self._function = function
+        self._images = [os.fspath(i) if isinstance(i, os.DirEntry) else i for i in images]
+        self._token = os.urandom(16).hex()
+
+    def __dask_tokenize__(self) -> str:
+        """Unique, or Dask would reuse an earlier result for a file that has since changed."""
+        return self._token
+
+    def run(self) -> list[_Outcome]:
+        return [_attempt(self._function, image) for image in self._images]
+
+
+def _on_executor(
+    function: Callable[[Any], Any], jobs: Iterator[_Job], executor: Executor
+) -> _Outcomes:
+    # The standard pools know their size. A cluster may be large, and may grow.
+    limit = 4 * getattr(executor, "_max_workers", _MAX_CHUNKS_IN_FLIGHT // 4)
+    window: deque[tuple[list[Any], Future[list[_Outcome]], int]] = deque()
+    held = 0
+    chunks = _chunks(jobs)
+    try:
+        while True:
+            while (
+                len(window) < limit
+                and held < _MAX_BYTES_IN_FLIGHT
+                and not (len(window) > limit // 4 and window[0][1].done())
+                and (chunk := next(chunks, None))
+            ):
+                images, inputs, size = chunk
+                window.append((images, executor.submit(_Chunk.run, _Chunk(function, inputs)), size))
+                held += size
+            if not window:
+                return
+            images, future, size = window[0]
+            yield from zip(images, future.result(), strict=True)
+            window.popleft()
+            held -= size
+    finally:
+        for _, future, _ in window:
+            future.cancel()
+
+
+def _chunks(jobs: Iterator[_Job]) -> Iterator[tuple[list[Any], list[Any], int]]:
+    """Images, inputs and bytes held. Chunks start small, so that a short batch still spreads."""
+    images, inputs, size = [], [], 0
+    for position, (image, given) in enumerate(jobs):
+        images.append(image)
+        inputs.append(given)
+        size += _bytes_held(given)
+        if len(images) >= min(_MAX_CHUNK, 4 + position // 16) or size >= _MAX_CHUNK_BYTES:
+            yield images, inputs, size
+            images, inputs, size = [], [], 0
+    if images:
+        yield images, inputs, size
+
+
+def _bytes_held(image: object) -> int:
+    if isinstance(image, Image.Image):
+        return 4 * image.width * image.height
+    return len(image) if isinstance(image, bytes | bytearray) else getattr(image, "nbytes", 0)

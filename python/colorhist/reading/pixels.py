@@ -2,45 +2,94 @@
 
 import io
 import os
-from typing import IO, TypeAlias
+from typing import IO, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps
+from PIL import Image
 
-from colorhist.errors import ArgumentError, ImageError
+from colorhist.errors import ArgumentError, ArgumentTypeError
 from colorhist.reading.arrays import Pixels, array_pixels
+from colorhist.reading.borrowed import decode_image, decode_stream
+from colorhist.reading.color import to_srgb
+from colorhist.reading.exif import upright
+from colorhist.reading.failures import failure
+from colorhist.reading.files import decode_file
+from colorhist.reading.raster import Raster
 
 ImageLike: TypeAlias = str | os.PathLike[str] | bytes | IO[bytes] | Image.Image | Pixels
+
+_PATHS = (str, os.PathLike)
+_BYTES = (bytes, bytearray, memoryview)
 
 
 def load_pixels(
     image: ImageLike, *, channel_order: str = "rgb", at_least: int | None = None
 ) -> Pixels:
-    """Upright sRGB pixels of shape (H, W), (H, W, 3) or (H, W, 4), with any strides."""
+    """Upright sRGB pixels of shape (H, W), (H, W, 3) or (H, W, 4), with any strides.
+
+    The type is uint8, uint16, float32 or float64. An array usually comes back as a view of
+    itself, so do not write to the result. `channel_order` applies to arrays only. With
+    `at_least`, a JPEG may be decoded at a reduced size whose shorter side is still that long.
+    """
     if channel_order not in ("rgb", "bgr"):
         raise ArgumentError(f"channel_order must be 'rgb' or 'bgr', not {channel_order!r}")
-    if isinstance(image, np.ndarray):
+    if type(image) is np.ndarray:
         return array_pixels(image, channel_order)
+    if not (isinstance(image, (*_PATHS, *_BYTES, Image.Image)) or hasattr(image, "read")):
+        return array_pixels(_as_array(image), channel_order)
+    if isinstance(image, Image.Image) and 0 in image.size:
+        raise ArgumentError(f"image has no pixels: its size is {image.size}")
     try:
-        if isinstance(image, Image.Image):
-            return _upright(image)
-        with Image.open(io.BytesIO(image) if isinstance(image, bytes) else image) as opened:
-            if at_least:
-                opened.draft(None, (at_least, at_least))
-            return _upright(opened)
-    except (OSError, SyntaxError, ValueError) as error:
-        raise ImageError(f"cannot read {image!r:.200}: {error}") from error
-
-
-def _upright(image: Image.Image) -> Pixels:
-    mode = "RGBA" if image.has_transparency_data else "RGB"
-    return np.asarray(ImageOps.exif_transpose(image).convert(mode))
+        raster = _decode(image, at_least)
+        return upright(to_srgb(raster), raster.orientation)
+    except Exception as cause:  # decoders report bad data with exceptions of any type
+        raise failure(_name(image), cause) from cause
 
 
 def read_image(image: ImageLike, *, channel_order: str = "rgb") -> NDArray[np.uint8]:
-    """The image as upright sRGB: uint8 of shape (H, W, 3), or (H, W, 4) if it has alpha."""
+    """Reads an image as a color-managed viewer shows it: upright, in sRGB, first frame.
+
+    `image` is a path, a file's bytes, a binary file, a PIL image or an array. Pass
+    `channel_order="bgr"` for OpenCV's arrays. Returns a new contiguous uint8 array of shape
+    (H, W, 3), or (H, W, 4) if the image has alpha.
+    """
     pixels = load_pixels(image, channel_order=channel_order)
     if pixels.dtype != np.uint8:
         pixels = np.rint(pixels * (255 if pixels.dtype.kind == "f" else 1 / 257))
     return np.array(pixels if pixels.ndim == 3 else np.dstack([pixels] * 3), np.uint8, order="C")
+
+
+def _decode(image: Any, at_least: int | None) -> Raster:
+    if isinstance(image, _PATHS):
+        path = os.fsdecode(image)
+        with open(path, "rb", buffering=0) as file:
+            return decode_file(file if file.seekable() else io.BytesIO(file.read()), at_least, path)
+    if isinstance(image, _BYTES):
+        return decode_file(io.BytesIO(image), at_least)
+    if isinstance(image, Image.Image):
+        return decode_image(image)
+    return decode_stream(image, at_least)
+
+
+def _as_array(image: object) -> Pixels:
+    """An array from a subclass of one, or from another library's tensor."""
+    if isinstance(image, np.ndarray) and hasattr(image, "mask"):
+        raise ArgumentTypeError("image is a masked array; pass image.data, and a mask= of its own")
+    if hasattr(image, "__array__") or hasattr(image, "__array_interface__"):
+        try:
+            return np.asarray(image)
+        except (TypeError, ValueError, RuntimeError) as error:
+            raise ArgumentTypeError(f"image cannot be made an array: {error}") from error
+    message = "image must be a path, bytes, a binary file, a PIL image or an array, not "
+    if image is None:
+        raise ArgumentTypeError(message + "None (which cv2.imread returns when it fails)")
+    raise ArgumentTypeError(message + type(image).__name__)
+
+
+def _name(image: object) -> str:
+    """What to call an image in a message. `repr` keeps control characters out of terminals."""
+    if isinstance(image, _PATHS):
+        return repr(os.fsdecode(image))
+    name = getattr(image, "filename", None) or getattr(image, "name", None)
+    return repr(name) if isinstance(name, str) else "the image"

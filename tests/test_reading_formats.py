@@ -1,0 +1,276 @@
+"""Files as people really save them read like clean ones, or are refused by name."""
+
+import io
+import json
+import os
+import struct
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image, ImageOps
+from skimage.color import rgb2lab as to_lab
+
+from colorhist.errors import Error, ImageError, MissingExtraError
+from colorhist.reading import load_pixels, read_image
+from image_files import decoded, exif, gap, noise, png, save, scene, tiff
+
+DATA = Path(os.environ.get("COLORHIST_DATA", "no data"))
+MANIFEST = DATA / "formats" / "manifest.json"
+ENTRIES = json.loads(MANIFEST.read_bytes()) if MANIFEST.exists() else []
+KINDS = ["JPEG", "PNG", "WEBP", "AVIF", "TIFF", "GIF", "BMP", "JPEG2000", "ICO", "PPM", "QOI"]
+
+
+def plain(data, mode="RGB"):
+    return np.asarray(ImageOps.exif_transpose(Image.open(io.BytesIO(data))).convert(mode))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("mode", ["RGB", "L", "RGBA"])
+def test_ordinary_files(kind, mode):
+    if (kind, mode) in (("JPEG", "RGBA"), ("QOI", "L")):
+        return pytest.skip("the format has no such mode")
+    image = Image.fromarray(np.dstack((scene(), noise(48, 64) & 128))).convert(mode)
+    data = save(image, kind)
+    has_alpha = Image.open(io.BytesIO(data)).has_transparency_data
+    assert gap(read_image(data), plain(data, "RGBA" if has_alpha else "RGB")) == 0
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF", "AVIF"])
+@pytest.mark.parametrize("mode", ["RGB", "L"])
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_orientation(tmp_path, kind, mode, orientation):
+    tags = Image.Exif()
+    tags[0x0112] = orientation
+    data = save(Image.fromarray(scene(12, 16)).convert(mode), kind, exif=tags)
+    (path := tmp_path / "a").write_bytes(data)
+    assert gap(read_image(path), plain(data)) == 0
+
+
+def test_orientation_in_xmp_counts_only_without_exif():
+    xmp = b'<x tiff:Orientation="6"/>'
+    assert read_image(save(scene(), "JPEG", xmp=xmp)).shape == (64, 48, 3)
+    assert read_image(save(scene(), "WEBP", xmp=xmp)).shape == (64, 48, 3)
+    assert read_image(save(scene(), "JPEG", xmp=xmp, exif=exif(1))).shape == (48, 64, 3)
+
+
+def test_damaged_exif_costs_at_most_the_orientation():
+    expected, block = decoded(save(scene(), "JPEG")), exif(6, order=">")
+    for length in range(6, len(block)):
+        result = read_image(save(scene(), "JPEG", exif=block[:length]))
+        assert gap(result, np.rot90(expected, -1) if length >= 28 else expected) == 0
+    assert gap(read_image(save(scene(), "JPEG", exif=exif(0))), expected) == 0
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda data: data + b"....ftypmp42" + bytes(1000),
+        lambda data: data + save(noise(8, 8), "JPEG"),
+        lambda data: data[:20] + b"\0\0stray\xff\xff" + data[20:],
+        lambda data: data[:2] + b"\xff\xe1\0\x0bExif\0\0\xff\xc0\0" + data[2:],
+    ],
+    ids=["motion photo", "gain map", "stray bytes", "marker inside a segment"],
+)
+def test_jpeg_with_extra_data(change):
+    data = save(scene(), "JPEG")
+    assert gap(read_image(change(data)), decoded(data)) == 0
+
+
+@pytest.mark.parametrize("options", [{"progressive": True}, {"keep_rgb": True}, {"subsampling": 0}])
+def test_jpeg_variants(options):
+    data = save(scene(37, 51), "JPEG", **options)
+    assert gap(read_image(data), decoded(data)) == 0
+
+
+def test_ycck_jpeg():
+    data = save(Image.frombytes("CMYK", (8, 8), noise(8, 8, 4).tobytes()), "JPEG")
+    flag = data.index(b"Adobe") + 11
+    ycck = data[:flag] + b"\2" + data[flag + 1 :]
+    assert gap(read_image(ycck), read_image(Image.open(io.BytesIO(ycck)))) == 0
+    assert gap(read_image(ycck), read_image(data)) > 50
+
+
+@pytest.mark.parametrize(
+    ("at_least", "height"), [(1, 26), (25, 26), (26, 51), (100, 101), (101, 201)]
+)
+def test_reduced_decoding(at_least, height):
+    data = save(scene(201, 403), "JPEG")
+    pixels = load_pixels(data, at_least=at_least)
+    assert len(pixels) == height
+    assert gap(pixels.mean(axis=(0, 1)), decoded(data).mean(axis=(0, 1))) < 4
+    assert len(load_pixels(png(scene(201, 403)), at_least=at_least)) == 201
+
+
+@pytest.mark.parametrize("kind", ["GIF", "PNG", "WEBP", "TIFF", "MPO", "AVIF"])
+def test_the_first_frame(kind):
+    red, blue = (Image.new("RGB", (16, 16), color) for color in ("red", "blue"))
+    data = save(red, kind, save_all=True, append_images=[blue])
+    assert gap(read_image(data)[0, 0, :3], (255, 0, 0)) <= 3
+
+
+@pytest.mark.parametrize("depth", [1, 2, 4, 8, 16])
+def test_gray_color_key(depth):
+    top = 2**depth - 1
+    pixels = np.array([[top, top - 1]], np.uint16 if depth == 16 else np.uint8)
+    result = read_image(png(pixels, depth=depth if depth < 8 else None, tRNS=top.to_bytes(2)))
+    assert result[0, :, 3].tolist() == [0, 255]
+    assert result[0, 1, 0] == round(255 * (top - 1) / top)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+def test_rgb_color_key(dtype):
+    pixels = np.array([[[10, 20, 30], [10, 20, 31]]], dtype)
+    assert read_image(png(pixels, tRNS=struct.pack(">3H", 10, 20, 30)))[0, :, 3].tolist() == [
+        0,
+        255,
+    ]
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        png,
+        tiff,
+        lambda gray: tiff(gray, order=">"),
+        lambda gray: tiff(gray, order=">", deflate=True),
+        lambda gray: tiff(~gray, tags={262: [0]}),
+        lambda gray: tiff(~gray, deflate=True, tags={262: [0]}),
+        lambda gray: tiff((gray / 65535).astype("f4")),
+        lambda gray: tiff((gray / 65535).astype("f4"), order=">"),
+        lambda gray: tiff((gray / 65535).astype("f4"), order=">", deflate=True),
+        lambda gray: b"P5 8 6 65535\n" + gray.astype(">u2").tobytes(),
+        lambda gray: save(gray, "JPEG2000"),
+    ],
+)
+def test_deep_gray(write):
+    gray = noise(6, 8, dtype=np.uint16)
+    assert gap(read_image(write(gray))[..., 1], gray / 257) <= 0.51
+
+
+def test_12_bit_gray():
+    data = tiff(np.array([[0xFF, 0xF8, 0x00]], np.uint8), tags={256: [2], 258: [12]})
+    assert read_image(data)[0, :, 0].tolist() == [255, 128]
+
+
+@pytest.mark.parametrize("order", "<>")
+@pytest.mark.parametrize("planar", [False, True])
+@pytest.mark.parametrize("deflate", [False, True])
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+def test_tiff_layouts(order, planar, deflate, dtype):
+    pixels = noise(6, 8, 3, dtype=dtype)
+    result = read_image(tiff(pixels, order=order, planar=planar, deflate=deflate))
+    assert gap(result, pixels * (255 / np.iinfo(dtype).max)) < 1
+
+
+def test_bigtiff_and_premultiplied_alpha():
+    assert gap(read_image(save(scene(), "TIFF", big_tiff=True)), scene()) == 0
+    half_red = np.array([[[100, 0, 0, 128]]], np.uint8)
+    assert gap(read_image(tiff(half_red, tags={338: [1]})), [[[199, 0, 0, 128]]]) <= 1
+
+
+def test_heic_is_turned_once_and_never_registered():
+    pillow_heif = pytest.importorskip("pillow_heif")
+    file = io.BytesIO()
+    picture = pillow_heif.from_bytes("RGB", (64, 48), scene().tobytes())
+    picture.save(file, quality=95, exif=exif(6), thumbnails=[16])
+    assert gap(load_pixels(file, at_least=8), np.rot90(scene(), -1)) < 12
+    assert "HEIF" not in Image.OPEN
+
+
+def test_heic_without_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pillow_heif", None)
+    with pytest.raises(MissingExtraError, match=r"colorhist\[heif\]"):
+        read_image(b"\0\0\0\x18ftypheic\0\0\0\0mif1heic")
+
+
+def huge_jpeg():
+    data = save(scene(), "JPEG")
+    start = data.index(b"\xff\xc0") + 5
+    return data[:start] + struct.pack(">HH", 60000, 60000) + data[start + 4 :]
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [
+        ("a.jpg", b"", "empty"),
+        ("a.jpg", b"some notes", "not an image"),
+        ("a.jpg", b"<!DOCTYPE html>", "web page"),
+        ("a.jpg", b"%!PS-Adobe-3.0 EPSF-3.0", "EPS"),
+        ("._a.jpg", b"\0\x05\x16\x07\0\2\0\0", "sidecar"),
+        ("a.mov", b"\0\0\0\x14ftypqt  ", "video"),
+        ("a.jxl", b"\xff\x0a\0\0", "JPEG XL"),
+        ("a.exr", b"v/1\x01", "HDR"),
+        ("a.NEF", tiff(scene()), "RAW"),
+        ("a.tif", tiff(scene(), tags={50706: b"\1\4\0\0"}), "RAW"),
+        ("a.tif", tiff(scene(), tags={254: [1], 330: [8]}), "RAW"),
+        ("a.tif", tiff(np.zeros((4, 4, 3), "f4")), "floating-point color"),
+        ("a.tif", tiff(np.full((4, 4), 300, "f4")), "beyond 0 to 1"),
+        ("a.tif", tiff(np.full((4, 4), np.nan, "f4")), "beyond 0 to 1"),
+        ("a.tif", tiff(np.zeros((4, 4), "i2")), "signed"),
+        ("a.tif", tiff(np.zeros((4, 4), "u4")), "32-bit"),
+        ("a.jpg", huge_jpeg(), "500 megapixels"),
+        ("a.png", png(scene(), size=(60000, 60000)), "500 megapixels"),
+        ("a.tif", tiff(noise(4, 4), tags={256: [60000], 257: [60000]}), "500 megapixels"),
+        ("a.tif", tiff(noise(4, 4), tags={256: [60000], 257: [60000], 258: [1]}), "500 mega"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_refusals_name_the_file_and_the_cause(tmp_path, name, data, cause):
+    (path := tmp_path / name).write_bytes(data)
+    with pytest.raises(ImageError, match=name) as caught:
+        read_image(path)
+    assert cause in caught.value.reason
+
+
+@pytest.mark.parametrize("kind", ["PNG", "TIFF", "BMP", "JPEG"])
+@pytest.mark.parametrize("mode", ["1", "RGB"])
+def test_pillows_size_limit_does_not_apply(monkeypatch, kind, mode):
+    data = save(Image.new(mode, (64, 48)), kind)
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 10)
+    assert read_image(data).shape == (48, 64, 3)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_cut_file_is_refused_or_whole(kind):
+    data = save(noise(32, 32, 3), kind)
+    whole, refused = read_image(data), 0
+    for length in range(0, len(data), len(data) // 23):
+        try:
+            assert gap(read_image(data[:length]), whole) == 0
+        except ImageError:
+            refused += 1
+    assert refused >= 20
+
+
+def lab_over(rgba, background):
+    rgb = rgba[..., :3] / 255
+    if rgba.shape[2] == 4:
+        rgb = background + (rgb - background) * (rgba[..., 3:] / 255)
+    return to_lab(rgb.clip(0, 1))
+
+
+@pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry["file"])
+def test_manifest(entry):
+    if entry["file"].endswith(".heic"):
+        pytest.importorskip("pillow_heif")
+    try:
+        result = read_image(MANIFEST.with_name(entry["file"]))
+    except Error:
+        if entry["expected"] == "ok":
+            raise
+        return
+    assert entry["expected"] != "error"
+    reference = plain(MANIFEST.with_name(entry["reference"]).read_bytes(), "RGBA")
+    assert result.shape[:2] == reference.shape[:2]
+    for background in (0, 1):
+        difference = lab_over(result, background) - lab_over(reference, background)
+        assert np.linalg.norm(difference, axis=2).mean() <= entry["tolerance"]
+
+
+@pytest.mark.parametrize("path", sorted(DATA.glob("pngsuite/*.png")), ids=lambda path: path.name)
+def test_pngsuite(path):
+    with Image.open(path) as image:
+        assert read_image(path).shape[:2] == image.size[::-1]
+        assert gap(read_image(image), read_image(path)) == 0
