@@ -1,0 +1,107 @@
+set(sources
+    src/binning.cpp
+    src/cells.cpp
+    src/cloud.cpp
+    src/clustering.cpp
+    src/color.cpp
+    src/compare.cpp
+    src/correlation.cpp
+    src/counting.cpp
+    src/extract.cpp
+    src/frame.cpp
+    src/histogram.cpp
+    src/image.cpp
+    src/kmeans.cpp
+    src/labeler.cpp
+    src/literal.cpp
+    src/merge.cpp
+    src/parallel.cpp
+    src/scanner.cpp
+    src/simd_level.cpp
+    src/sliding_counts.cpp
+)
+
+# Each of these is compiled once for every instruction set.
+set(kernel_sources
+    src/kernels/color.cpp
+    src/kernels/labels.cpp
+    src/kernels/pixels.cpp
+    src/kernels/proximity.cpp
+    src/kernels/shares.cpp
+    src/kernels/tables.cpp
+    src/kernels/weights.cpp
+)
+
+set(binding_sources
+    bindings/arrays.cpp
+    bindings/color.cpp
+    bindings/compare.cpp
+    bindings/extract.cpp
+    bindings/histogram.cpp
+    bindings/module.cpp
+)
+
+function(colorhist_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_17)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cpp/include)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF)
+  # Clustering amplifies rounding, so no compiler may fuse a multiply and an add on its own.
+  if(MSVC)
+    target_compile_options(${target} PRIVATE /W3 /utf-8 $<$<BOOL:${COLORHIST_WERROR}>:/WX>
+                           $<$<CXX_COMPILER_ID:Clang>:/clang:-ffp-contract=off>)
+  else()
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-psabi -ffp-contract=off
+                           -fno-math-errno $<$<BOOL:${COLORHIST_WERROR}>:-Werror>)
+  endif()
+endfunction()
+
+add_library(colorhist STATIC ${sources})
+add_library(colorhist::colorhist ALIAS colorhist)
+colorhist_configure(colorhist)
+target_include_directories(colorhist INTERFACE
+    $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+find_package(Threads REQUIRED)
+target_link_libraries(colorhist PUBLIC Threads::Threads)
+
+function(colorhist_add_level level)
+  add_library(colorhist_${level} OBJECT ${kernel_sources})
+  colorhist_configure(colorhist_${level})
+  target_compile_definitions(colorhist_${level} PRIVATE COLORHIST_LEVEL=${level})
+  target_compile_options(colorhist_${level} PRIVATE ${ARGN})
+  target_sources(colorhist PRIVATE $<TARGET_OBJECTS:colorhist_${level}>)
+endfunction()
+
+colorhist_add_level(baseline)
+if(COLORHIST_BASELINE_LANES)
+  target_compile_definitions(colorhist_baseline PRIVATE COLORHIST_LANES=${COLORHIST_BASELINE_LANES})
+endif()
+
+# Asking the compiler, not CMAKE_SYSTEM_PROCESSOR, stays right when cross-compiling on macOS.
+include(CheckCXXSourceCompiles)
+check_cxx_source_compiles("
+  #if !defined(__x86_64__)
+  #error
+  #endif
+  int main() {}" COLORHIST_X86_LEVELS)
+if(COLORHIST_X86_LEVELS)
+  set(avx2 -mavx2 -mfma -mbmi -mbmi2)
+  colorhist_add_level(avx2 ${avx2})
+  colorhist_add_level(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
+  target_compile_definitions(colorhist PRIVATE COLORHIST_X86_LEVELS)
+endif()
+
+if(COLORHIST_PYTHON)
+  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+  find_package(pybind11 CONFIG REQUIRED)
+  # Link-time optimization could move AVX code across the boundaries between the levels.
+  pybind11_add_module(_core NO_EXTRAS ${binding_sources})
+  colorhist_configure(_core)
+  target_link_libraries(_core PRIVATE colorhist)
+  target_precompile_headers(_core PRIVATE <pybind11/numpy.h> <pybind11/stl.h>)
+  set_target_properties(colorhist PROPERTIES CXX_VISIBILITY_PRESET hidden)
+  install(TARGETS _core DESTINATION colorhist)
+endif()
+
+if(COLORHIST_TESTS)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,28 @@
+#include <stdexcept>
+
+#include "bindings.hpp"
+
+namespace py = pybind11;
+using namespace colorhist::bindings;
+
+PYBIND11_MODULE(_core, module) {
+  module.doc() = "The C++ core of colorhist. Private: use the colorhist package.";
+
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature.
+  py::register_local_exception_translator([](std::exception_ptr thrown) {
+    try {
+      std::rethrow_exception(thrown);
+    } catch (const std::invalid_argument& error) {
+      py::set_error(py::module_::import("colorhist.errors").attr("ArgumentError"), error.what());
+    }
+  });
+
+  module.def("simd_levels", &colorhist::simd_levels);
+  module.def("simd_level", &colorhist::simd_level);
+  module.def("set_simd_level", &colorhist::set_simd_level);
+
+  bind_color(module);
+  bind_histogram(module);
+  bind_extract(module);
+  bind_compare(module);
+}

@@ -1,0 +1,11 @@
+// The whole public API.
+#pragma once
+
+#include "colorhist/binning.hpp"
+#include "colorhist/color.hpp"
+#include "colorhist/compare.hpp"
+#include "colorhist/execution.hpp"
+#include "colorhist/extract.hpp"
+#include "colorhist/histogram.hpp"
+#include "colorhist/image.hpp"
+#include "colorhist/kmeans.hpp"

@@ -1,0 +1,102 @@
+#include "cloud.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "dispatch.hpp"
+#include "kernels/proximity.hpp"
+
+namespace colorhist::detail {
+
+Cloud::Cloud(std::size_t capacity) {
+  const std::size_t padded = round_up(capacity, kGroup), groups = padded / kGroup;
+  constexpr std::size_t kCacheLine = 64;
+  storage_.resize(5 * padded + 7 * groups + kPadding + kCacheLine / sizeof(float));
+  float* next = storage_.data();
+  next += (kCacheLine - reinterpret_cast<std::uintptr_t>(next) % kCacheLine) / sizeof(float);
+  const auto take = [&next](std::size_t count) { return std::exchange(next, next + count); };
+  planes_ = {take(padded), take(padded), take(padded), take(padded), take(padded), 0};
+  boxes_ = {{take(groups), take(groups), take(groups)},
+            {take(groups), take(groups), take(groups)},
+            take(groups)};
+}
+
+Cloud::Cloud(const std::vector<Lab>& colors) : Cloud(colors.size()) {
+  for (std::size_t i = 0; i < colors.size(); ++i) {
+    set(i, colors[i]);
+  }
+  prepare(colors.size());
+}
+
+Cloud::Cloud(const std::vector<Lab>& colors, const std::vector<std::uint32_t>& order)
+    : Cloud(order.size()) {
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    set(i, colors[order[i]]);
+  }
+  prepare(order.size());
+}
+
+void Cloud::prepare(std::size_t size) {
+  planes_.size = size;
+  kernels<ProximityKernels>().prepare(planes_, boxes_);
+}
+
+void Nearest::find(const Cloud& points, const Cloud& centers, const Execution& execution) {
+  labels.resize(points.padded_size());
+  squares.resize(points.padded_size());
+  scratch.resize(centers.padded_size());
+  in_steps(points, centers.size(), execution, [&](std::size_t first, std::size_t last) {
+    kernels<ProximityKernels>().nearest(points.planes(), points.boxes(), first, last,
+                                        centers.planes(), scratch.data(), labels.data(),
+                                        squares.data());
+  });
+}
+
+std::vector<std::uint32_t> spatial_order(const std::vector<Lab>& colors) {
+  // A counting sort along a Z curve, on a grid with a few times more cells than there are colors.
+  constexpr int kMaxBits = 6, kSide = 1 << kMaxBits;
+  static constexpr auto kSpread = [] {
+    std::array<std::uint32_t, kSide> spread{};
+    for (std::uint32_t i = 1; i < kSide; ++i) {
+      spread[i] = spread[i >> 1] << 3 | (i & 1);
+    }
+    return spread;
+  }();
+  int bits = 1;
+  while (bits < kMaxBits && std::size_t{1} << 3 * bits < colors.size()) {
+    ++bits;
+  }
+  const auto place = [](double x) {
+    return kSpread[std::clamp(static_cast<int>(x), 0, kSide - 1)];
+  };
+  std::vector<std::uint32_t> keys(colors.size()), starts((std::size_t{1} << 3 * bits) + 1);
+  for (std::size_t i = 0; i < colors.size(); ++i) {
+    const Lab& color = colors[i];
+    // CIE94 tells vivid colors apart less, so the grid is coarser for them.
+    const double scale = 0.6 / (1 + 0.009 * (std::abs(color.a) + std::abs(color.b)));
+    const std::uint32_t key =
+        place(color.l * 0.63) << 2 | place(32 + color.b * scale) << 1 | place(32 + color.a * scale);
+    keys[i] = key >> 3 * (kMaxBits - bits);
+    ++starts[keys[i] + 1];
+  }
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<std::uint32_t> order(colors.size());
+  for (std::uint32_t i = 0; i < colors.size(); ++i) {
+    order[starts[keys[i]]++] = i;
+  }
+  return order;
+}
+
+std::vector<std::uint32_t> spatial_order(const std::vector<Lab>& colors,
+                                         const std::vector<double>& weights) {
+  std::vector<std::uint32_t> order = spatial_order(colors);
+  order.erase(
+      std::remove_if(order.begin(), order.end(), [&](std::uint32_t i) { return weights[i] == 0; }),
+      order.end());
+  return order;
+}
+
+}  // namespace colorhist::detail

@@ -1,0 +1,156 @@
+#include "counting.hpp"
+
+#include <algorithm>
+#include <type_traits>
+
+#include "require.hpp"
+#include "scanner.hpp"
+
+namespace colorhist::detail {
+namespace {
+
+// The windows along one axis of a frame that may have been turned.
+class Cuts {
+ public:
+  Cuts(std::ptrdiff_t size, std::ptrdiff_t parts, bool reversed, std::ptrdiff_t stride)
+      : size_(size), parts_(parts), stride_(stride), reversed_(reversed) {}
+
+  struct Run {
+    std::ptrdiff_t window;  // What this axis adds to the window's number.
+    std::ptrdiff_t end;     // The first position past the window.
+  };
+
+  Run at(std::ptrdiff_t position) const {
+    const std::ptrdiff_t part = (reversed_ ? size_ - 1 - position : position) * parts_ / size_;
+    const auto start = [&](std::ptrdiff_t k) { return (k * size_ + parts_ - 1) / parts_; };
+    return {part * stride_, reversed_ ? size_ - start(part) : start(part + 1)};
+  }
+
+ private:
+  std::ptrdiff_t size_, parts_, stride_;
+  bool reversed_;
+};
+
+constexpr std::ptrdiff_t kCopies = 4;
+
+// Neighbors often share a bin, and would each wait for the last one's sum. So they take turns
+// between copies of the table, `apart` entries from each other.
+template <class Sum, class Weight>
+void add_up(Sum* table, std::ptrdiff_t apart, const Label* labels, std::ptrdiff_t first,
+            std::ptrdiff_t last, Weight weight) {
+  Sum* const copies[kCopies] = {table, table + apart, table + 2 * apart, table + 3 * apart};
+  std::ptrdiff_t i = first;
+  for (; i + kCopies <= last; i += kCopies) {
+    for (std::ptrdiff_t k = 0; k < kCopies; ++k) {
+      copies[k][labels[i + k]] += weight(i + k);
+    }
+  }
+  for (; i < last; ++i) {
+    table[labels[i]] += weight(i);
+  }
+}
+
+struct Job {
+  const Frame& frame;
+  const Bins& bins;
+  Weighting weighting;
+  int neighborhood;
+  Cuts across, down;
+  std::ptrdiff_t window_size;  // Entries in a table for each window: kHidden, then the bins.
+  std::ptrdiff_t table_size;
+};
+
+template <class Sum>
+std::vector<Sum> count_band(const Job& job, const Rect& band, const Execution& execution) {
+  const std::ptrdiff_t pixels = (band.right - band.left) * (band.bottom - band.top);
+  const std::ptrdiff_t apart = pixels >= 16 * job.table_size ? job.table_size : 0;
+  std::vector<Sum> table(job.table_size + (kCopies - 1) * apart);
+  Scanner scanner(job.frame, job.bins, job.weighting, job.neighborhood);
+  std::vector<Cuts::Run> runs;
+  for (std::ptrdiff_t left = band.left; left < band.right; left += kSpan) {
+    const std::ptrdiff_t count = std::min(kSpan, band.right - left);
+    runs.clear();
+    for (std::ptrdiff_t x = left; x < left + count; x = runs.back().end) {
+      runs.push_back(job.across.at(x));
+    }
+    scanner.start(band.top, left, count);
+    for (std::ptrdiff_t y = band.top; y < band.bottom; ++y) {
+      if ((y - band.top) % 8 == 0) {
+        checkpoint(execution);
+      }
+      const Scanner::Span span = scanner.next();
+      const std::ptrdiff_t row = job.down.at(y).window;
+      std::ptrdiff_t first = 0;
+      for (const Cuts::Run& run : runs) {
+        const std::ptrdiff_t last = std::min(run.end - left, count);
+        const auto add = [&](auto weight) {
+          add_up(table.data() + (row + run.window) * job.window_size - kHidden, apart, span.labels,
+                 first, last, weight);
+        };
+        if constexpr (std::is_floating_point_v<Sum>) {
+          add([weights = span.weights](std::ptrdiff_t i) { return weights[i]; });
+        } else if (span.coverage != nullptr) {
+          add([coverage = span.coverage](std::ptrdiff_t i) { return coverage[i]; });
+        } else {
+          add([](std::ptrdiff_t) { return kFullCoverage; });
+        }
+        first = last;
+      }
+    }
+  }
+  for (std::ptrdiff_t i = 0; i < apart; ++i) {
+    table[i] += table[i + apart] + table[i + 2 * apart] + table[i + 3 * apart];
+  }
+  table.resize(job.table_size);
+  return table;
+}
+
+// Bands are summed on their own and then in order, so threads cannot change the rounding.
+template <class Sum>
+std::vector<double> count_as(const Job& job, double unit, const Execution& execution) {
+  const std::vector<Rect> bands =
+      job.frame.bands(std::min(kMaxBands, (std::size_t{1} << 21) / job.table_size));
+  std::vector<std::vector<Sum>> tables(bands.size());
+  parallel_for(bands.size(), execution, [&](std::size_t task, const Worker& worker) {
+    tables[task] = count_band<Sum>(job, bands[task], worker.execution);
+  });
+  std::vector<Sum>& total = tables[0];
+  for (std::size_t band = 1; band < tables.size(); ++band) {
+    std::transform(total.begin(), total.end(), tables[band].begin(), total.begin(), std::plus<>());
+  }
+  std::vector<double> counts(job.table_size / job.window_size * (job.window_size - 1));
+  auto out = counts.begin();
+  for (auto window = total.begin(); window != total.end(); window += job.window_size) {
+    out = std::transform(window + 1, window + job.window_size, out,
+                         [unit](Sum sum) { return static_cast<double>(sum) / unit; });
+  }
+  return counts;
+}
+
+}  // namespace
+
+std::vector<double> count_windows(const Frame& frame, const Bins& bins, Grid grid,
+                                  Weighting weighting, int neighborhood,
+                                  const Execution& execution) {
+  const auto size = static_cast<std::ptrdiff_t>(bins.blank.size());
+  const std::ptrdiff_t windows = std::ptrdiff_t{grid.rows} * grid.columns;
+  require(windows * size <= 1 << 25, "grid: windows times bins must be at most 2^25");
+  const Frame::Turn turn = frame.turn();
+  const auto cuts = [&](std::ptrdiff_t length, bool upright_rows, bool reversed) {
+    return upright_rows ? Cuts(length, grid.rows, reversed, grid.columns)
+                        : Cuts(length, grid.columns, reversed, 1);
+  };
+  const Job job{frame,
+                bins,
+                weighting,
+                neighborhood,
+                cuts(frame.width(), turn.swapped, turn.reversed_x),
+                cuts(frame.height(), !turn.swapped, turn.reversed_y),
+                size + 1,
+                windows * (size + 1)};
+  return weighting != Weighting::none || frame.has_weights()
+             ? count_as<double>(job, 1, execution)
+             : count_as<std::int64_t>(job, kFullCoverage, execution);
+}
+
+}  // namespace colorhist::detail

@@ -1,0 +1,38 @@
+#include "tables.hpp"
+
+#include "simd.hpp"
+
+namespace colorhist::detail {
+namespace {
+
+template <std::size_t Columns>
+inline void sum_columns(const float* table, std::size_t width, const std::uint32_t* rows,
+                        const float* weights, std::size_t count, float* sums) {
+  Floats totals[Columns / kLanes] = {};
+  for (std::size_t i = 0; i < count; ++i) {
+    const float* row = table + rows[i] * width;
+    for (std::size_t v = 0; v < Columns / kLanes; ++v) {
+      totals[v] += load(row + v * kLanes) * weights[i];
+    }
+  }
+  std::memcpy(sums, totals, sizeof totals);
+}
+
+void sum_rows(const float* table, std::size_t width, const std::uint32_t* rows,
+              const float* weights, std::size_t count, float* sums) {
+  std::size_t column = 0;
+  for (; column + 4 * kTableStep <= width; column += 4 * kTableStep) {
+    sum_columns<4 * kTableStep>(table + column, width, rows, weights, count, sums + column);
+  }
+  for (; column < width; column += kTableStep) {
+    sum_columns<kTableStep>(table + column, width, rows, weights, count, sums + column);
+  }
+}
+
+constexpr TableKernels kKernels = {sum_rows};
+
+}  // namespace
+
+const TableKernels TableKernels::COLORHIST_LEVEL = kKernels;
+
+}  // namespace colorhist::detail

@@ -1,0 +1,66 @@
+#include "labeler.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "dispatch.hpp"
+#include "kernels/color.hpp"
+#include "kernels/labels.hpp"
+#include "kernels/pixels.hpp"
+
+namespace colorhist::detail {
+
+Bins Bins::nearest_to(std::vector<Lab> colors) {
+  const std::vector<double> none(colors.size());
+  Bins bins{Histogram(std::move(colors), none), Rule::nearest};
+  bins.centers = Cloud(bins.blank.colors());
+  return bins;
+}
+
+Bins Bins::by_cell(const Cells& cells, const Clustering& clustering) {
+  Bins bins{Histogram(clustering.centers, std::vector<double>(clustering.centers.size())),
+            Rule::cell};
+  bins.cell_bits = cells.bits;
+  bins.table.resize(std::size_t{1} << 3 * cells.bits);
+  for (std::size_t i = 0; i < cells.numbers.size(); ++i) {
+    bins.table[cells.numbers[i]] = clustering.labels[i];
+  }
+  return bins;
+}
+
+Labeler::Labeler(const Bins& bins, std::size_t capacity)
+    : bins_(bins),
+      colors_(bins.rule == Bins::Rule::lab || bins.rule == Bins::Rule::nearest ? capacity : 0) {}
+
+void Labeler::label(const Pixel* pixels, std::size_t count, Label* labels, const LabPlanes* lab) {
+  const auto& grid = kernels<LabelKernels>();
+  const auto convert = [&] {
+    kernels<ColorKernels>().pixels_to_lab(pixels, count, colors_.lab());
+    return colors_.lab();
+  };
+  switch (bins_.rule) {
+    case Bins::Rule::rgb:
+      grid.rgb(pixels, count, bins_.intervals.data(), labels);
+      break;
+    case Bins::Rule::hsv:
+      grid.hsv(pixels, count, bins_.intervals.data(), labels);
+      break;
+    case Bins::Rule::lab:
+      grid.lab(lab != nullptr ? *lab : convert(), count, bins_.intervals.data(), labels);
+      break;
+    case Bins::Rule::cell:
+      kernels<PixelKernels>().cell_numbers(pixels, count, bins_.cell_bits, labels);
+      break;
+    case Bins::Rule::nearest:
+      convert();
+      colors_.prepare(count);
+      nearest_.find(colors_, bins_.centers);
+      std::copy_n(nearest_.labels.begin(), count, labels);
+      break;
+  }
+  if (!bins_.table.empty()) {
+    grid.look_up(bins_.table.data(), count, labels);
+  }
+}
+
+}  // namespace colorhist::detail

@@ -1,0 +1,63 @@
+// Walks down a column of spans, and gives each pixel's label and weight. It keeps only the rows
+// that a neighborhood needs, so memory does not grow with the image.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "colorhist/extract.hpp"
+#include "frame.hpp"
+#include "labeler.hpp"
+#include "sliding_counts.hpp"
+
+namespace colorhist::detail {
+
+/// One for each thread.
+class Scanner {
+ public:
+  /// The frame's own pixel weights, if it has any, take the place of `weighting`.
+  Scanner(const Frame& frame, const Bins& bins, Weighting weighting, int neighborhood);
+
+  struct Span {
+    const Label* labels;
+    const Coverage* coverage;  ///< Null if all of it is full.
+    const double* weights;     ///< Null without a weighting; otherwise times coverage already.
+  };
+
+  /// Moves to the `count` pixels (at most kSpan) from x in row y.
+  void start(std::ptrdiff_t y, std::ptrdiff_t x, std::size_t count);
+
+  /// The current span, valid until the next call. Then moves down a row.
+  Span next();
+
+ private:
+  // A span with `margin_` more pixels on both sides.
+  struct Row {
+    std::vector<Label> labels;
+    std::vector<Coverage> coverage;
+    std::vector<float> lab;
+    bool partial = false;
+  };
+
+  void load(std::ptrdiff_t y, Row& row);
+  void weigh();
+  LabPlanes lab_of(Row& row, std::ptrdiff_t offset) const;
+
+  const Frame& frame_;
+  Weighting weighting_;
+  bool by_color_;  // Whether the weighting reads neighbors' colors, and not their labels.
+  std::ptrdiff_t margin_;
+  std::size_t capacity_;
+  Labeler labeler_;
+  std::optional<SlidingCounts> sliding_;
+  std::vector<Row> storage_;
+  std::vector<Row*> rows_;  // From top to bottom.
+  std::vector<const Label*> label_rows_;
+  std::vector<Pixel> pixels_;
+  std::vector<float> raw_weights_;
+  std::vector<double> weights_;
+  std::ptrdiff_t x_ = 0, y_ = 0;
+  std::size_t count_ = 0;
+};
+
+}  // namespace colorhist::detail

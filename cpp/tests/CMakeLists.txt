@@ -1,0 +1,6 @@
+add_executable(colorhist_tests
+    main.cpp
+)
+colorhist_configure(colorhist_tests)
+target_link_libraries(colorhist_tests PRIVATE colorhist::colorhist)
+add_test(NAME colorhist_tests COMMAND colorhist_tests)
