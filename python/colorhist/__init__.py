@@ -1,1 +1,44 @@
 """Color search, palettes and comparison for images."""
+
+from colorhist._binning import Adaptive, Clustered, Regular, Swatches
+from colorhist._color import delta_e, to_lab
+from colorhist._compare import distance, pairwise_distances, similarity
+from colorhist._extract import histogram, histograms, quantize, window_histograms
+from colorhist._histogram import Histogram, mean, merge
+from colorhist._learning import Clusters, classify, kmeans
+from colorhist._simd import set_simd_level, simd_level, simd_levels
+from colorhist.errors import ArgumentError, ArgumentTypeError, Error, ImageError, MissingExtraError
+from colorhist.reading import read_image
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Adaptive",
+    "ArgumentError",
+    "ArgumentTypeError",
+    "Clustered",
+    "Clusters",
+    "Error",
+    "Histogram",
+    "ImageError",
+    "MissingExtraError",
+    "Regular",
+    "Swatches",
+    "classify",
+    "delta_e",
+    "distance",
+    "histogram",
+    "histograms",
+    "kmeans",
+    "mean",
+    "merge",
+    "pairwise_distances",
+    "quantize",
+    "read_image",
+    "set_simd_level",
+    "simd_level",
+    "simd_levels",
+    "similarity",
+    "to_lab",
+    "window_histograms",
+]
