@@ -1,0 +1,66 @@
+"""Gathering the photos of an experiment, at a size that bounds its time and memory."""
+
+import os
+from collections.abc import Callable, Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from colorhist._arguments import listed, thread_count
+from colorhist._batch import map_images
+from colorhist.errors import ArgumentError, Error
+from colorhist.reading import ImageLike, find_images, load_pixels, read_image
+
+Photo: TypeAlias = NDArray[np.uint8]
+Photos: TypeAlias = str | os.PathLike[str] | Iterable[ImageLike]
+"""A folder, which is searched recursively, or a list of images."""
+OnError: TypeAlias = Callable[[Any, Error], object] | None
+
+SIZE = (384, 256)
+"""The width and height of the papers' photos."""
+
+
+def list_photos(photos: Photos, on_error: OnError) -> list[ImageLike]:
+    """The paths in a folder, or the images given."""
+    if isinstance(photos, str | os.PathLike):
+        return [entry.path for entry in find_images(photos, on_error=on_error)]
+    return listed(photos, "photos", "images, or a folder")
+
+
+def too_few(found: int, needed: int, reason: str) -> ArgumentError:
+    """The error for a collection that is too small; `reason` says what the photos are for."""
+    return ArgumentError(f"at least {needed} readable photos are needed ({reason}); found {found}")
+
+
+def resized(photo: Photo, size: tuple[int, int]) -> Photo:
+    """`photo` at a (width, height)."""
+    return np.asarray(Image.fromarray(photo).resize(size, Image.Resampling.LANCZOS, reducing_gap=3))
+
+
+def standard_photo(image: ImageLike) -> Photo:
+    """An image stretched to SIZE, and laid on white if it has alpha."""
+    photo = resized(read_image(load_pixels(image, at_least=2 * max(SIZE))), SIZE)
+    if photo.shape[2] == 3:
+        return photo
+    backdrop, layer = Image.new("RGB", SIZE, "white"), Image.fromarray(photo)
+    backdrop.paste(layer, mask=layer)
+    return np.asarray(backdrop)
+
+
+def draw_photos(
+    images: list[ImageLike],
+    count: int,
+    random: np.random.Generator,
+    threads: int | None,
+    on_error: OnError,
+) -> list[Photo]:
+    """Up to `count` standard photos, drawn at random. Others take the place of unreadable ones."""
+    waiting = [images[i] for i in random.permutation(len(images))]
+    drawn: list[Photo] = []
+    while waiting and (missing := count - len(drawn)):
+        batch, waiting = waiting[:missing], waiting[missing:]
+        read = map_images(standard_photo, batch, threads=thread_count(threads), on_error=on_error)
+        drawn += [photo for photo in read if photo is not None]
+    return drawn

@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+
+import colorhist as ch
+from colorhist import evaluation as ev
+
+FLAT = [np.full((20, 30, 3), 40 + 30 * i, np.uint8) for i in range(6)]
+
+
+def pixel_box(box):
+    left, top, right, bottom = np.rint(box * [384, 256, 384, 256]).astype(int)
+    return np.s_[top:bottom, left:right]
+
+
+@pytest.mark.parametrize(("scale", "shape"), [(0.25, (64, 96, 3)), (0.75, (192, 288, 3))])
+def test_the_original_test_pastes_the_very_query_in_its_box(photos, scale, shape):
+    made = ev.original_composites(photos, scale=scale, queries=2, hosts=3)
+    assert made.labels.tolist() == [0, 0, 0, 1, 1, 1]
+    assert made.queries[0].shape == shape
+    for composite, label, box in zip(made, made.labels, made.boxes, strict=True):
+        assert composite.shape == (256, 384, 3)
+        assert np.array_equal(composite[pixel_box(box)], made.queries[label])
+
+
+def test_hosts_are_not_queries_and_are_used_evenly():
+    made = ev.original_composites(FLAT, scale=0.25, queries=3, hosts=2)
+    hosts = np.array([np.median(composite) for composite in made])
+    assert not set(hosts) & {query[0, 0, 0] for query in made.queries}
+    assert np.unique(hosts, return_counts=True)[1].tolist() == [2, 2, 2]
+    assert (hosts[::2] != hosts[1::2]).all()
+
+
+def test_the_hard_test_varies_scale_and_brightness():
+    made = ev.hard_composites(FLAT, queries=3, hosts=3)
+    assert made.queries[0].shape == (256, 384, 3)
+    widths = made.boxes[:, 2] - made.boxes[:, 0]
+    assert 0.25 <= widths.min() < widths.max() <= 0.6
+    gains = [
+        np.median(composite[pixel_box(box)]) / made.queries[label].mean()
+        for composite, label, box in zip(made, made.labels, made.boxes, strict=True)
+    ]
+    assert 0.9 < min(gains) < 0.99 < 1.01 < max(gains) < 1.1
+
+
+def test_the_seed_alone_decides(photos):
+    first, again, other = (
+        list(ev.hard_composites(photos, queries=1, hosts=2, seed=seed, threads=threads))
+        for seed, threads in [(1, 1), (1, 2), (2, 1)]
+    )
+    assert np.array_equal(first, again)
+    assert not np.array_equal(first, other)
+
+
+def test_hidden_colors_stay_hidden():
+    clear = np.zeros((8, 8, 4), np.uint8)
+    assert (ev.original_composites([clear, clear], queries=1, hosts=1)[0] == 255).all()
+
+
+def test_unreadable_photos_are_reported_and_do_not_count():
+    failed = []
+    options = {"queries": 3, "on_error": lambda image, error: failed.append(image)}
+    assert len(ev.original_composites([b"junk", *FLAT], hosts=3, **options)) == 9
+    assert failed == [b"junk"]
+    with pytest.raises(ch.ArgumentError, match=r"at least 7 readable photos .* found 6"):
+        ev.original_composites([b"junk", *FLAT], hosts=4, **options)
+
+
+def test_box_overlap():
+    others = [[0, 0, 2, 2], [1, 1, 3, 3], [3, 3, 4, 4], [1, 1, 1, 1]]
+    assert ev.box_overlap([0, 0, 2, 2], others) == pytest.approx([1, 1 / 7, 0, 0])
