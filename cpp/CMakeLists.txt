@@ -19,6 +19,7 @@ set(sources
     src/scanner.cpp
     src/simd_level.cpp
     src/sliding_counts.cpp
+    src/transform.cpp
 )
 
 # Each of these is compiled once for every instruction set.
@@ -39,6 +40,7 @@ set(binding_sources
     bindings/extract.cpp
     bindings/histogram.cpp
     bindings/module.cpp
+    bindings/transform.cpp
 )
 
 function(colorhist_configure target)

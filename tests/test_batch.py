@@ -139,7 +139,7 @@ def test_stacks_and_arrays_of_paths_are_batches():
     assert list(map_images(int, np.array(["1", "2"]))) == [1, 2]
 
 
-@pytest.mark.parametrize("option", ["executor", "on_error"])
+@pytest.mark.parametrize("option", ["executor", "on_error", "threads"])
 def test_bad_options(option):
     with pytest.raises(ArgumentError, match=option):
         map_images(read_image, [], **{option: "skip"})

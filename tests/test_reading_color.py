@@ -94,6 +94,8 @@ def test_a_profile_made_of_tables():
     result = read_image(png(pixels, iCCP=iccp(profile)))
     assert gap(result[..., :3], from_linear(scene()[..., ::-1] / 255)) <= 2
     assert gap(result[..., 3], pixels[..., 3]) == 0
+    deep_with_a_key = png(scene() * np.uint16(257), iCCP=iccp(profile), tRNS=bytes(6))
+    assert gap(read_image(deep_with_a_key)[..., :3], result[..., :3]) == 0
 
 
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF", "AVIF"])

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image, ImageOps
-from skimage.color import rgb2lab as to_lab
 
+from colorhist import to_lab
 from colorhist.errors import Error, ImageError, MissingExtraError
 from colorhist.reading import load_pixels, read_image
 from image_files import decoded, exif, gap, noise, png, save, scene, tiff
@@ -27,12 +27,13 @@ def plain(data, mode="RGB"):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("mode", ["RGB", "L", "RGBA"])
+@pytest.mark.parametrize("mode", ["RGB", "L", "RGBA", "P", "LA", "1"])
 def test_ordinary_files(kind, mode):
-    if (kind, mode) in (("JPEG", "RGBA"), ("QOI", "L")):
-        return pytest.skip("the format has no such mode")
     image = Image.fromarray(np.dstack((scene(), noise(48, 64) & 128))).convert(mode)
-    data = save(image, kind)
+    try:
+        data = save(image, kind)
+    except (OSError, ValueError):
+        pytest.skip("the format has no such mode")
     has_alpha = Image.open(io.BytesIO(data)).has_transparency_data
     assert gap(read_image(data), plain(data, "RGBA" if has_alpha else "RGB")) == 0
 
@@ -101,6 +102,14 @@ def test_reduced_decoding(at_least, height):
     assert len(pixels) == height
     assert gap(pixels.mean(axis=(0, 1)), decoded(data).mean(axis=(0, 1))) < 4
     assert len(load_pixels(png(scene(201, 403)), at_least=at_least)) == 201
+
+
+def test_lossless_jpeg_is_never_reduced():
+    frame = b"\xff\xc3" + struct.pack(">HBHHB3B", 11, 8, 16, 16, 1, 1, 0x11, 0)
+    one_code = b"\xff\xc4\0\x14\0\1" + bytes(16)
+    scan = b"\xff\xda\0\x08\1\1\0\1\0\0" + bytes(32)
+    pixels = load_pixels(b"\xff\xd8" + frame + one_code + scan + b"\xff\xd9", at_least=1)
+    assert gap(pixels, np.full((16, 16), 128)) == 0
 
 
 @pytest.mark.parametrize("kind", ["GIF", "PNG", "WEBP", "TIFF", "MPO", "AVIF"])

@@ -1,5 +1,6 @@
 add_executable(colorhist_tests
     main.cpp
+    transform.cpp
 )
 colorhist_configure(colorhist_tests)
 target_link_libraries(colorhist_tests PRIVATE colorhist::colorhist)

@@ -7,17 +7,18 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
+from functools import partial
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import numpy as np
 from PIL import Image
 
+from colorhist._arguments import thread_count
 from colorhist.errors import ArgumentTypeError, Error
-from colorhist.reading.borrowed import snapshot
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor, Future
+    from concurrent.futures import Executor
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -32,9 +33,6 @@ _PATHS = (str, os.PathLike)
 # How far ahead of the consumer each thread may work, in paths. An image in memory counts as
 # several, because waiting costs its whole size.
 _PATHS_PER_THREAD, _PATHS_PER_IMAGE = 16, 8
-# A task costs Dask about 2 ms, the time of a few small photos.
-_MAX_CHUNK, _MAX_CHUNK_BYTES = 64, 8 << 20
-_MAX_CHUNKS_IN_FLIGHT, _MAX_BYTES_IN_FLIGHT = 512, 512 << 20
 
 
 def map_images(
@@ -53,13 +51,17 @@ def map_images(
     and None is yielded; with no `on_error`, the error is raised and names the image.
     """
     _check_many(images)
-    count = threads or os.cpu_count() or 1
+    count = thread_count(threads)
     if on_error is not None and not callable(on_error):
         raise ArgumentTypeError(f"on_error must be a function of (image, error), not {on_error!r}")
+    attempt = partial(_attempt, function)
+    outcomes: _Outcomes
     if executor is not None:
-        outcomes = _on_executor(function, _jobs(images), _as_executor(executor))
+        from colorhist._executor import as_executor, on_executor
+
+        outcomes = on_executor(attempt, _jobs(images), as_executor(executor))
     elif count == 1:
-        outcomes = ((image, _attempt(function, image)) for image in images)
+        outcomes = ((image, attempt(image)) for image in images)
     else:
         outcomes = _on_threads(function, _jobs(images), count)
     return _results(outcomes, on_error)
@@ -85,17 +87,9 @@ def _check_many(images: object) -> None:
         raise ArgumentTypeError(message + type(images).__name__)
 
 
-def _as_executor(executor: Any) -> Any:
-    if hasattr(executor, "get_executor"):
-        return executor.get_executor()
-    if not hasattr(executor, "submit"):
-        raise ArgumentTypeError(
-            f"executor must be a concurrent.futures.Executor or a Dask client, not {executor!r}"
-        )
-    return executor
-
-
 def _jobs(images: Iterable[Any]) -> Iterator[_Job]:
+    from colorhist.reading.borrowed import snapshot
+
     # We read ahead, and a generator may reuse what it gave us: a video's frame buffer, an
     # animation's one PIL image, a file inside a `with` block.
     stable = isinstance(images, Sequence | np.ndarray)
@@ -197,69 +191,3 @@ def _on_threads(function: Callable[[Any], Any], jobs: Iterator[_Job], count: int
         for helper in helpers:
             if helper is not threading.current_thread():  # the garbage collector may call us
                 helper.join()
-
-
-class _Chunk:
-    """Several images as one task. Being an object, it keeps Dask from looking into the list."""
-
-    def __init__(self, function: Callable[[Any], Any], images: list[Any]) -> None:
-        self._function = function
-        self._images = [os.fspath(i) if isinstance(i, os.DirEntry) else i for i in images]
-        self._token = os.urandom(16).hex()
-
-    def __dask_tokenize__(self) -> str:
-        """Unique, or Dask would reuse an earlier result for a file that has since changed."""
-        return self._token
-
-    def run(self) -> list[_Outcome]:
-        return [_attempt(self._function, image) for image in self._images]
-
-
-def _on_executor(
-    function: Callable[[Any], Any], jobs: Iterator[_Job], executor: Executor
-) -> _Outcomes:
-    # The standard pools know their size. A cluster may be large, and may grow.
-    limit = 4 * getattr(executor, "_max_workers", _MAX_CHUNKS_IN_FLIGHT // 4)
-    window: deque[tuple[list[Any], Future[list[_Outcome]], int]] = deque()
-    held = 0
-    chunks = _chunks(jobs)
-    try:
-        while True:
-            while (
-                len(window) < limit
-                and held < _MAX_BYTES_IN_FLIGHT
-                and not (len(window) > limit // 4 and window[0][1].done())
-                and (chunk := next(chunks, None))
-            ):
-                images, inputs, size = chunk
-                window.append((images, executor.submit(_Chunk.run, _Chunk(function, inputs)), size))
-                held += size
-            if not window:
-                return
-            images, future, size = window[0]
-            yield from zip(images, future.result(), strict=True)
-            window.popleft()
-            held -= size
-    finally:
-        for _, future, _ in window:
-            future.cancel()
-
-
-def _chunks(jobs: Iterator[_Job]) -> Iterator[tuple[list[Any], list[Any], int]]:
-    """Images, inputs and bytes held. Chunks start small, so that a short batch still spreads."""
-    images, inputs, size = [], [], 0
-    for position, (image, given) in enumerate(jobs):
-        images.append(image)
-        inputs.append(given)
-        size += _bytes_held(given)
-        if len(images) >= min(_MAX_CHUNK, 4 + position // 16) or size >= _MAX_CHUNK_BYTES:
-            yield images, inputs, size
-            images, inputs, size = [], [], 0
-    if images:
-        yield images, inputs, size
-
-
-def _bytes_held(image: object) -> int:
-    if isinstance(image, Image.Image):
-        return 4 * image.width * image.height
-    return len(image) if isinstance(image, bytes | bytearray) else getattr(image, "nbytes", 0)

@@ -9,3 +9,4 @@
 #include "colorhist/histogram.hpp"
 #include "colorhist/image.hpp"
 #include "colorhist/kmeans.hpp"
+#include "colorhist/transform.hpp"

@@ -96,7 +96,7 @@ def _unread_file(image: Image.Image) -> IO[bytes] | None:
 
 def _pillow_falls_short(image: Image.Image, file: IO[bytes]) -> bool:
     if image.format != "PNG":
-        return image.format in ("AVIF", "JPEG2000", "TIFF")
+        return image.format in ("AVIF", "BMP", "JPEG2000", "TIFF")
     from colorhist.reading import deep, png
 
     if deep.is_deep_color(image) or ("transparency" in image.info and image.mode == "L"):

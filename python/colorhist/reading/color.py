@@ -22,7 +22,7 @@ Transform: TypeAlias = Callable[[Pixels], Pixels]
 
 
 def to_srgb(raster: Raster) -> Pixels:
-    """The raster's pixels in sRGB, with 1, 3 or 4 channels. The raster is used up."""
+    """The raster's pixels in sRGB: gray, RGBA, or RGB and padding. The raster is used up."""
     pixels, mode, profile = raster.pixels, raster.mode, raster.profile
     if mode == "L":
         return pixels if profile is None else _convert_gray(pixels, profile)
@@ -38,9 +38,7 @@ def to_srgb(raster: Raster) -> Pixels:
             pixels[..., :3] = gray[..., None]
     elif profile is not None:
         transform = _rgb_transform(profile)
-    if transform is not None:
-        pixels = transform(pixels)
-    return pixels if mode == "RGBA" else pixels[..., :3]
+    return pixels if transform is None else transform(pixels)
 
 
 def needs_16_bits(profile: Profile | None) -> bool:
@@ -121,6 +119,8 @@ def _cms_transform(profile: bytes | None, mode: str) -> Transform | None:
         return None
 
     def transform(pixels: Pixels) -> Pixels:
+        if pixels.ndim == 3 and pixels.dtype == np.uint16:
+            pixels = (pixels >> 8).astype(np.uint8)
         result = pixels if pixels.ndim == 3 else allocate("RGBA", (pixels.shape[1], len(pixels)))
         cms.apply(as_pillow(pixels, mode), as_pillow(result, "RGBA"))
         return result

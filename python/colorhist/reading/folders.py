@@ -4,7 +4,6 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator
 from operator import attrgetter
-from pathlib import Path
 
 from colorhist.errors import Error
 from colorhist.reading.failures import failure
@@ -57,7 +56,7 @@ def find_images(
                     if not entry.is_symlink():
                         if name not in _SYSTEM_FOLDERS:
                             subfolders.append(entry.path)
-                    elif not Path(root).resolve().is_relative_to(Path(entry).resolve()):
+                    elif not _real_folder(root).startswith(_real_folder(entry.path)):
                         links.append(entry.path)  # a link back up would lead out of `folder`
                 elif named_image or not stem:
                     entry.stat()  # fails for a broken link
@@ -75,6 +74,10 @@ def _list_once(path: str, visited: set[object]) -> list[os.DirEntry[str]]:
     visited.add(identity)
     with os.scandir(path) as listing:
         return sorted(listing, key=attrgetter("name"))
+
+
+def _real_folder(path: str) -> str:
+    return os.path.join(os.path.realpath(path), "")
 
 
 def _says_nothing(stem: str, suffix: str) -> bool:

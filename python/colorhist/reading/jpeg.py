@@ -12,6 +12,7 @@ from colorhist.reading.spaces import ADOBE_RGB, Profile
 # A marker that has a length. Searching for it skips padding and stray bytes, as libjpeg does.
 _MARKER = re.compile(rb"\xff([\xc0-\xcf\xda-\xfe])(..)", re.DOTALL)
 _FRAMES = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
+_SCALABLE = frozenset((0xC0, 0xC1, 0xC2, 0xC9, 0xCA))  # lossless JPEG decodes only at full size
 _APP1, _APP2, _SCAN = 0xE1, 0xE2, 0xDA
 # By number of components: the mode, and how it is stored. Adobe's CMYK is inverted.
 _MODES = {1: ("L", "L"), 3: ("RGB", "RGB"), 4: ("CMYK", "CMYK;I")}
@@ -20,13 +21,15 @@ _MODES = {1: ("L", "L"), 3: ("RGB", "RGB"), 4: ("CMYK", "CMYK;I")}
 def decode_jpeg(data: bytes, at_least: int | None) -> Raster:
     """The first picture in `data`, which is the SDR one if a gain map follows."""
     frame, exif_block, xmp, icc = _read_header(data)
-    bits, height, width, components = struct.unpack_from(">BHHB", frame)
+    coding, bits, height, width, components = struct.unpack_from(">xB2xBHHB", frame)
     if bits != 8 or components not in _MODES or not width or not height:
         raise ImageError(
             f"a {width}x{height} JPEG with {components} channels of {bits} bits is not supported"
         )
     check_size(width, height)
     scale = 1
+    if coding not in _SCALABLE:
+        at_least = None
     while at_least and scale < 8 and min(width, height) >= 2 * scale * at_least:
         scale *= 2
     mode, stored_as = _MODES[components]
@@ -54,7 +57,7 @@ def _read_header(data: bytes) -> tuple[bytes, bytes, bytes, bytes]:
         marker, start = match[1][0], match.end()
         end = start + max(int.from_bytes(match[2]) - 2, 0)
         if marker in _FRAMES:
-            frame = frame or data[start:end]
+            frame = frame or data[match.start() : end]
         elif marker == _APP1:
             if data.startswith(b"Exif\0", start):
                 exif = exif or data[start + 6 : end]

@@ -1,4 +1,7 @@
-"""Sends each kind of image to the code that reads it."""
+"""Sends each kind of image to the code that reads it.
+
+Whatever an untagged JPEG does not need is imported on first use, to keep the start-up short.
+"""
 
 import io
 import os
@@ -8,10 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from colorhist import _core
 from colorhist.errors import ArgumentError, ArgumentTypeError
 from colorhist.reading.arrays import Pixels, array_pixels
-from colorhist.reading.borrowed import decode_image, decode_stream
-from colorhist.reading.color import to_srgb
 from colorhist.reading.exif import upright
 from colorhist.reading.failures import failure
 from colorhist.reading.files import decode_file
@@ -42,7 +44,7 @@ def load_pixels(
         raise ArgumentError(f"image has no pixels: its size is {image.size}")
     try:
         raster = _decode(image, at_least)
-        return upright(to_srgb(raster), raster.orientation)
+        return upright(_in_srgb(raster), raster.orientation)
     except Exception as cause:  # decoders report bad data with exceptions of any type
         raise failure(_name(image), cause) from cause
 
@@ -54,10 +56,7 @@ def read_image(image: ImageLike, *, channel_order: str = "rgb") -> NDArray[np.ui
     `channel_order="bgr"` for OpenCV's arrays. Returns a new contiguous uint8 array of shape
     (H, W, 3), or (H, W, 4) if the image has alpha.
     """
-    pixels = load_pixels(image, channel_order=channel_order)
-    if pixels.dtype != np.uint8:
-        pixels = np.rint(pixels * (255 if pixels.dtype.kind == "f" else 1 / 257))
-    return np.array(pixels if pixels.ndim == 3 else np.dstack([pixels] * 3), np.uint8, order="C")
+    return _core.to_uint8(load_pixels(image, channel_order=channel_order))
 
 
 def _decode(image: Any, at_least: int | None) -> Raster:
@@ -67,9 +66,20 @@ def _decode(image: Any, at_least: int | None) -> Raster:
             return decode_file(file if file.seekable() else io.BytesIO(file.read()), at_least, path)
     if isinstance(image, _BYTES):
         return decode_file(io.BytesIO(image), at_least)
+    from colorhist.reading.borrowed import decode_image, decode_stream
+
     if isinstance(image, Image.Image):
         return decode_image(image)
     return decode_stream(image, at_least)
+
+
+def _in_srgb(raster: Raster) -> Pixels:
+    pixels = raster.pixels
+    if raster.profile is not None or raster.mode in ("CMYK", "LAB"):
+        from colorhist.reading.color import to_srgb
+
+        pixels = to_srgb(raster)
+    return pixels if raster.mode in ("L", "RGBA") else pixels[..., :3]
 
 
 def _as_array(image: object) -> Pixels:
