@@ -5,6 +5,8 @@ set(sources
     src/clustering.cpp
     src/color.cpp
     src/compare.cpp
+    src/condense.cpp
+    src/contents.cpp
     src/correlation.cpp
     src/counting.cpp
     src/extract.cpp
@@ -17,20 +19,25 @@ set(sources
     src/merge.cpp
     src/parallel.cpp
     src/scanner.cpp
+    src/region_pattern.cpp
     src/simd_level.cpp
     src/sliding_counts.cpp
     src/transform.cpp
+    src/words.cpp
 )
 
 # Each of these is compiled once for every instruction set.
 set(kernel_sources
     src/kernels/color.cpp
+    src/kernels/contents.cpp
     src/kernels/labels.cpp
     src/kernels/pixels.cpp
     src/kernels/proximity.cpp
+    src/kernels/regions.cpp
     src/kernels/shares.cpp
     src/kernels/tables.cpp
     src/kernels/weights.cpp
+    src/kernels/words.cpp
 )
 
 set(binding_sources
@@ -41,6 +48,7 @@ set(binding_sources
     bindings/histogram.cpp
     bindings/module.cpp
     bindings/transform.cpp
+    bindings/words.cpp
 )
 
 function(colorhist_configure target)

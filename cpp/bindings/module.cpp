@@ -24,6 +24,7 @@ PYBIND11_MODULE(_core, module) {
   bind_color(module);
   bind_transform(module);
   bind_histogram(module);
+  bind_words(module);
   bind_extract(module);
   bind_compare(module);
 }

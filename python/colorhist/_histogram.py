@@ -83,6 +83,13 @@ class Histogram:
         """Each bin's color as `#rrggbb`."""
         return ["#" + color for color in self.rgb.tobytes().hex(" ", 3).split()]
 
+    @property
+    def names(self) -> list[str]:
+        """Each bin's basic color word: black, gray, white, red, orange, yellow, green, blue,
+        purple, pink or brown.
+        """
+        return _core.color_words(self._native)
+
     def __len__(self) -> int:
         return len(self._native)
 

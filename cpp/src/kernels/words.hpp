@@ -1,0 +1,15 @@
+// The rule that gives a color its basic word. Every level gives the same words.
+#pragma once
+
+#include "layout.hpp"
+
+namespace colorhist::detail {
+
+struct WordKernels {
+  /// Writes the values of ColorWord.
+  void (*name)(LabPlanes colors, std::size_t count, Label* words);
+
+  static const WordKernels baseline, avx2, avx512;
+};
+
+}  // namespace colorhist::detail
