@@ -117,16 +117,16 @@ def test_every_kind_of_source_reads_alike(phone_photo):
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
 def test_a_pipe_by_name(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
-    writer = threading.Thread(target=pipe.write_bytes, args=(png(scene()),))
+    writer = threading.Thread(target=pipe.write_bytes, args=(png(noise(300, 300, 3)),))
     writer.start()
-    assert gap(read_image(pipe), scene()) == 0
+    assert gap(read_image(pipe), noise(300, 300, 3)) == 0
     writer.join()
 
 
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF", "GIF", "WEBP", "BMP"])
 @pytest.mark.parametrize("buffering", [0, -1])
 def test_a_callers_file_stays_open_and_in_place(tmp_path, kind, buffering):
-    (path := tmp_path / "a").write_bytes(save(scene(), kind))
+    (path := tmp_path / "a").write_bytes(save(noise(250, 250, 3), kind))
     with path.open("rb", buffering=buffering) as file:
         file.seek(5)
         assert gap(read_image(file), read_image(path)) == 0

@@ -16,13 +16,14 @@ from colorhist.errors import ArgumentError, ArgumentTypeError
 from colorhist.reading.arrays import Pixels, array_pixels
 from colorhist.reading.exif import upright
 from colorhist.reading.failures import failure
-from colorhist.reading.files import decode_file
+from colorhist.reading.files import decode_file, decode_path
 from colorhist.reading.raster import Raster
 
 ImageLike: TypeAlias = str | os.PathLike[str] | bytes | IO[bytes] | Image.Image | Pixels
 
 _PATHS = (str, os.PathLike)
 _BYTES = (bytes, bytearray, memoryview)
+_NOT_ARRAYS = (str, *_BYTES, Image.Image, os.PathLike)
 
 
 def load_pixels(
@@ -38,7 +39,7 @@ def load_pixels(
         raise ArgumentError(f"channel_order must be 'rgb' or 'bgr', not {channel_order!r}")
     if type(image) is np.ndarray:
         return array_pixels(image, channel_order)
-    if not (isinstance(image, (*_PATHS, *_BYTES, Image.Image)) or hasattr(image, "read")):
+    if not (isinstance(image, _NOT_ARRAYS) or hasattr(image, "read")):
         return array_pixels(_as_array(image), channel_order)
     if isinstance(image, Image.Image) and 0 in image.size:
         raise ArgumentError(f"image has no pixels: its size is {image.size}")
@@ -61,9 +62,7 @@ def read_image(image: ImageLike, *, channel_order: str = "rgb") -> NDArray[np.ui
 
 def _decode(image: Any, at_least: int | None) -> Raster:
     if isinstance(image, _PATHS):
-        path = os.fsdecode(image)
-        with open(path, "rb", buffering=0) as file:
-            return decode_file(file if file.seekable() else io.BytesIO(file.read()), at_least, path)
+        return decode_path(os.fsdecode(image), at_least)
     if isinstance(image, _BYTES):
         return decode_file(io.BytesIO(image), at_least)
     from colorhist.reading.borrowed import decode_image, decode_stream

@@ -20,6 +20,11 @@ _ONE_CHANNEL = {
 }
 SHARED_MODES = frozenset((*_ONE_CHANNEL, "RGB", "RGBA", "CMYK", "LAB"))
 
+# glibc keeps freed memory for reuse only up to twice the largest block it has seen freed. Until
+# then it returns each photo's pages to the system and faults them in again, which costs a small
+# JPEG as much as decoding it. This block is never touched, and is freed at once.
+np.empty(16 << 20, np.uint8)
+
 
 @dataclass(slots=True)
 class Raster:
