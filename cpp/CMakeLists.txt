@@ -20,6 +20,17 @@ set(sources
     src/parallel.cpp
     src/scanner.cpp
     src/region_pattern.cpp
+    src/search/describe.cpp
+    src/search/embed.cpp
+    src/search/expand.cpp
+    src/search/grouping.cpp
+    src/search/look.cpp
+    src/search/mix.cpp
+    src/search/projection.cpp
+    src/search/scan.cpp
+    src/search/search.cpp
+    src/search/texture.cpp
+    src/search/thumbnail.cpp
     src/simd_level.cpp
     src/sliding_counts.cpp
     src/transform.cpp
@@ -31,11 +42,13 @@ set(kernel_sources
     src/kernels/color.cpp
     src/kernels/contents.cpp
     src/kernels/labels.cpp
+    src/kernels/matching.cpp
     src/kernels/pixels.cpp
     src/kernels/proximity.cpp
     src/kernels/regions.cpp
     src/kernels/shares.cpp
     src/kernels/tables.cpp
+    src/kernels/texture.cpp
     src/kernels/weights.cpp
     src/kernels/words.cpp
 )
@@ -49,6 +62,7 @@ set(binding_sources
     bindings/module.cpp
     bindings/transform.cpp
     bindings/words.cpp
+    bindings/search.cpp
 )
 
 function(colorhist_configure target)

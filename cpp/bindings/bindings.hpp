@@ -44,5 +44,6 @@ void bind_histogram(py::module_& module);
 void bind_words(py::module_& module);
 void bind_extract(py::module_& module);
 void bind_compare(py::module_& module);
+void bind_search(py::module_& module);
 
 }  // namespace colorhist::bindings

@@ -27,4 +27,5 @@ PYBIND11_MODULE(_core, module) {
   bind_words(module);
   bind_extract(module);
   bind_compare(module);
+  bind_search(module);
 }

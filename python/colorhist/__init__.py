@@ -3,6 +3,8 @@
 from colorhist._binning import Adaptive, Clustered, Regular, Swatches
 from colorhist._color import delta_e, to_lab
 from colorhist._compare import distance, pairwise_distances, similarity
+from colorhist._descriptor import Descriptor, describe, descriptors
+from colorhist._embed import embed
 from colorhist._extract import histogram, histograms, quantize, window_histograms
 from colorhist._histogram import Histogram, mean, merge
 from colorhist._learning import Clusters, classify, kmeans
@@ -18,6 +20,7 @@ __all__ = [
     "ArgumentTypeError",
     "Clustered",
     "Clusters",
+    "Descriptor",
     "Error",
     "Histogram",
     "ImageError",
@@ -26,7 +29,10 @@ __all__ = [
     "Swatches",
     "classify",
     "delta_e",
+    "describe",
+    "descriptors",
     "distance",
+    "embed",
     "histogram",
     "histograms",
     "kmeans",

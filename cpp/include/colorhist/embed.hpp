@@ -1,0 +1,17 @@
+// Histograms as vectors of a fixed length, for vector databases.
+#pragma once
+
+#include <vector>
+
+#include "colorhist/execution.hpp"
+#include "colorhist/histogram.hpp"
+
+namespace colorhist {
+
+/// Writes `dimensions` (8 to 1024) values for each histogram to `vectors`. Their dot products
+/// approximate similarity(). A vector depends on its histogram and `dimensions` alone: not on the
+/// other histograms, the platform or the release.
+void embed(const std::vector<Histogram>& histograms, int dimensions, float* vectors,
+           const Execution& execution = {});
+
+}  // namespace colorhist

@@ -1,0 +1,35 @@
+#include <vector>
+
+#include "../cells.hpp"
+#include "../labeler.hpp"
+#include "colorhist/descriptor.hpp"
+#include "look.hpp"
+#include "texture.hpp"
+#include "thumbnail.hpp"
+
+namespace colorhist {
+
+using namespace detail;
+
+Descriptor describe(const ImageView& image, const std::optional<ImageView>& mask,
+                    const Execution& execution) {
+  const Thumbnail small = shrink_to_working_size(Frame(image, mask), execution);
+  const Execution serial{1};
+  const Cells cells = sum_cells(Frame(small.view()).in_memory_order(), 5, serial);
+  const Clustering fine = cluster(cells.colors, cells.weights, kFineBins, serial);
+  std::vector<Label> labels(small.pixels.size());
+  const Bins by_cell = Bins::by_cell(cells, fine);
+  Labeler(by_cell, small.size()).label(small.pixels.data(), small.size(), labels.data());
+  const Texture texture = measure_texture(small, labels.data(), fine.centers.size());
+
+  const Clustering kept = fewer_bins(fine.centers, fine.weights);
+  Descriptor descriptor{};
+  descriptor.look =
+      make_look(kept.centers, temper(kept.centers, merge_levels(texture.levels, kept)),
+                texture.values.data());
+  descriptor.sketch = make_sketch(descriptor.look);
+  descriptor.mix = make_mix(Histogram(kept.centers, kept.weights));
+  return descriptor;
+}
+
+}  // namespace colorhist

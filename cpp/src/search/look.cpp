@@ -1,0 +1,174 @@
+#include "look.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <numeric>
+
+#include "../dispatch.hpp"
+#include "projection.hpp"
+
+namespace colorhist::detail {
+namespace {
+
+static_assert(kLookBins == kDescriptorBins && kLookLevels == Look::kLevels);
+static_assert(sizeof(Look) == 256 && sizeof(Sketch) == kSketchBytes && sizeof(Mix) == kMixBytes);
+
+constexpr std::size_t kSketchColors = kSketchBytes - kPatternGroups - kEdgeClasses;
+
+double texture_factor(const Look& x, const Look& y) {
+  int total = 0;
+  for (std::size_t i = 0; i < Look::kTextureValues; ++i) {
+    const auto difference = static_cast<std::int16_t>(x.texture[i] - y.texture[i]);
+    total += difference * difference;
+  }
+  return std::exp(-total / kTextureUnit);
+}
+
+}  // namespace
+
+Clustering fewer_bins(const std::vector<Lab>& colors, const std::vector<double>& weights) {
+  // The next bin to keep is the one that would lose most by a merge. Taking the root of its weight
+  // lets a small vivid bin outrank one more shade of a large area.
+  std::vector<double> losses(colors.size());
+  std::transform(weights.begin(), weights.end(), losses.begin(),
+                 [](double x) { return 1e6 * std::sqrt(x); });
+  std::vector<Lab> kept = colors.size() <= kDescriptorBins ? colors : std::vector<Lab>{};
+  while (kept.size() < std::min(colors.size(), kDescriptorBins)) {
+    kept.push_back(colors[std::max_element(losses.begin(), losses.end()) - losses.begin()]);
+    for (std::size_t i = 0; i < colors.size(); ++i) {
+      const double distance = delta_e(kept.back(), colors[i]);
+      losses[i] = std::min(losses[i], distance * distance * std::sqrt(weights[i]));
+    }
+  }
+  Clustering merged = assign(Cloud(colors), weights, std::move(kept), {});
+  Means means(merged.centers.size());
+  for (std::size_t i = 0; i < colors.size(); ++i) {
+    means.add(i, merged.labels[i], colors[i], weights[i]);
+  }
+  merged.centers = means.survivors(0);
+  return merged;
+}
+
+std::vector<Levels> merge_levels(const std::vector<Levels>& levels, const Clustering& clustering) {
+  std::vector<Levels> sums(clustering.centers.size());
+  for (std::size_t i = 0; i < levels.size(); ++i) {
+    Levels& sum = sums[clustering.labels[i]];
+    std::transform(sum.begin(), sum.end(), levels[i].begin(), sum.begin(), std::plus<>());
+  }
+  return sums;
+}
+
+std::vector<Levels> temper(const std::vector<Lab>& colors, std::vector<Levels> levels) {
+  Cloud bins(colors.size());
+  for (std::size_t i = 0; i < colors.size(); ++i) {
+    bins.set(i, {colors[i].l * kLookLightness, colors[i].a, colors[i].b});
+  }
+  bins.prepare(colors.size());
+  for (std::size_t level = 0; level < kLookLevels; ++level) {
+    float weights[kLookBins], density[kLookBins];
+    for (std::size_t i = 0; i < colors.size(); ++i) {
+      weights[i] = static_cast<float>(levels[i][level]);
+    }
+    kernels<MatchingKernels>().steady_density(bins.planes(), bins.planes(), weights, kLookRadius,
+                                              density);
+    for (std::size_t i = 0; i < colors.size(); ++i) {
+      // Square roots, unlike pow(), are the same in every math library.
+      const double root = std::sqrt(density[i] + 1e-30);
+      levels[i][level] /= root * std::sqrt(std::sqrt(root));
+    }
+  }
+  return levels;
+}
+
+Look make_look(const std::vector<Lab>& colors, const std::vector<Levels>& levels,
+               const std::uint8_t* texture) {
+  Look look{};
+  look.bins = static_cast<std::uint8_t>(colors.size());
+  std::copy_n(texture, Look::kTextureValues, look.texture);
+  double largest = 1e-30;
+  for (const Levels& bin : levels) {
+    largest = std::max(largest, *std::max_element(bin.begin(), bin.end()));
+  }
+  for (std::size_t i = 0; i < colors.size(); ++i) {
+    look.colors[0][i] = to_byte(colors[i].l * 2.55);
+    look.colors[1][i] = to_byte(colors[i].a + 128);
+    look.colors[2][i] = to_byte(colors[i].b + 128);
+    for (std::size_t level = 0; level < kLookLevels; ++level) {
+      look.weights[level / 2][i] |= to_byte(15 * std::sqrt(levels[i][level] / largest))
+                                    << level % 2 * 4;
+    }
+  }
+
+  OpenLook open(look);
+  double square = 0;
+  for (const float* weights : open.bins().weights) {
+    float density[kLookBins];
+    kernels<MatchingKernels>().steady_density(open.planes(), open.planes(), weights, kLookRadius,
+                                              density);
+    square = std::inner_product(density, density + colors.size(), weights, square);
+  }
+  const long scale = std::lround(65535 / std::sqrt(std::max(square, 1.0)));
+  look.scale[0] = static_cast<std::uint8_t>(scale);
+  look.scale[1] = static_cast<std::uint8_t>(scale >> 8);
+  return look;
+}
+
+// The squared distance between two sketches follows minus the logarithm of their similarity. Colors
+// decide most of that, and their split into levels so little that the sketch leaves it out.
+Sketch make_sketch(const Look& look) {
+  static const Projection projection({kSketchColors, kLookRadius, kLookLightness, 6.25});
+  OpenLook open(look);
+  float weights[kLookBins] = {}, colors[kSketchColors];
+  for (const float* level : open.bins().weights) {
+    std::transform(weights, weights + kLookBins, level, weights, std::plus<>());
+  }
+  projection.apply(open.planes(), weights, colors);
+
+  double sums[kPatternGroups] = {}, sizes[kPatternGroups] = {};
+  for (std::size_t i = 0; i < 2 * kPatternClasses; ++i) {
+    sums[pattern_groups()[i % kPatternClasses]] += look.texture[i];
+    sizes[pattern_groups()[i % kPatternClasses]] += 1;
+  }
+
+  Sketch sketch{};
+  std::uint8_t* next = sketch.values;
+  for (const float value : colors) {
+    *next++ = to_byte(96 + 70.0 * value * open.scale());
+  }
+  for (std::size_t group = 0; group < kPatternGroups; ++group) {
+    *next++ = to_byte(0.8 * sums[group] / std::sqrt(sizes[group]));
+  }
+  for (std::size_t i = 2 * kPatternClasses; i < Look::kTextureValues; ++i) {
+    *next++ = to_byte(0.7 * look.texture[i]);
+  }
+  return sketch;
+}
+
+OpenLook::OpenLook(const Look& look) : look_(&look) {  // NOLINT(*-member-init)
+  kernels<MatchingKernels>().unpack(look.colors, look.weights,
+                                    std::min<std::size_t>(look.bins, kLookBins), bins_);
+}
+
+float OpenLook::scale() const {
+  return static_cast<float>(look_->scale[0] | look_->scale[1] << 8) / 65535;
+}
+
+double OpenLook::similarity(const OpenLook& other) const {
+  const int order = std::memcmp(look_, other.look_, sizeof(Look));
+  if (order == 0) {
+    return 1;
+  }
+  // One order for both ways around, so that rounding cannot break the symmetry.
+  const auto correlate = kernels<MatchingKernels>().correlate;
+  const double correlation =
+      order < 0 ? correlate(bins_, other.bins_) : correlate(other.bins_, bins_);
+  return std::min(correlation * (scale() * other.scale()), 1.0) *
+         texture_factor(*look_, *other.look_);
+}
+
+double OpenLook::similarity(const Look& other, double floor) const {
+  return floor > 0 && texture_factor(*look_, other) < floor ? 0 : similarity(OpenLook(other));
+}
+
+}  // namespace colorhist::detail

@@ -1,0 +1,124 @@
+// The plain histogram of a descriptor, and search by it.
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <numeric>
+
+#include "../correlation.hpp"
+#include "../dispatch.hpp"
+#include "../kernels/color.hpp"
+#include "colorhist/compare.hpp"
+#include "colorhist/search.hpp"
+#include "look.hpp"
+#include "scan.hpp"
+
+namespace colorhist {
+namespace {
+
+using namespace detail;
+
+// The query's density at the colors that MatchingKernels::score_mixes looks up, on a scale to 255.
+std::vector<std::uint8_t> tabulate(const Histogram& query, const Execution& execution) {
+  // Cubes of 8 values on a side, in Z order, keep the colors of each group close together.
+  constexpr std::uint32_t kCube = 512;
+  std::uint32_t offsets[kCube];
+  for (std::uint32_t i = 0; i < kCube; ++i) {
+    offsets[i] = z_order_cell(i, 6);
+  }
+  const Prepared& bins = query.prepared();
+  // No density exceeds the norm, since no similarity exceeds 1.
+  const auto scale = static_cast<float>(255 / bins.norm(kRadius, execution));
+  std::vector<std::uint8_t> table(kMixTableSize);
+  Cloud colors(kCube);
+  for (std::uint32_t first = 0; first < kMixTableSize; first += kCube) {
+    checkpoint(execution);
+    const std::uint32_t corner = z_order_cell(first, 6);
+    Pixel pixels[kCube + kPadding] = {};
+    for (std::uint32_t i = 0; i < kCube; ++i) {
+      const std::uint32_t entry = corner | offsets[i];
+      const Pixel top = (entry & 0x3f) << 2 | (entry & 0xfc0) << 4 | (entry & 0x3f000) << 6;
+      pixels[i] = top | (top >> 6 & 0x030303);
+    }
+    kernels<ColorKernels>().pixels_to_lab(pixels, kCube, colors.lab());
+    colors.prepare(kCube);
+    float density[kCube];
+    bins.density(colors, 0, colors.groups(), kRadius, density);
+    for (std::uint32_t i = 0; i < kCube; ++i) {
+      table[corner | offsets[i]] =
+          static_cast<std::uint8_t>(std::min(density[i] * scale + 0.5F, 255.0F));
+    }
+  }
+  return table;
+}
+
+}  // namespace
+
+Mix detail::make_mix(const Histogram& histogram) {
+  const Histogram ranked = histogram.ranked();
+  const std::vector<double> exact_shares = ranked.shares();
+  const std::vector<float> shares(exact_shares.begin(), exact_shares.end());
+  const Cloud colors(ranked.colors());
+  float density[kDescriptorBins];
+  kernels<MatchingKernels>().steady_density(colors.planes(), colors.planes(), shares.data(),
+                                            kRadius, density);
+  const double norm = std::sqrt(std::inner_product(shares.begin(), shares.end(), density, 0.0));
+
+  Mix mix{};
+  for (std::size_t i = 0; i < shares.size(); ++i) {
+    const Rgb color = to_rgb(ranked.colors()[i]);
+    const long weight = std::min(std::lround(65535 * exact_shares[i] / norm), 65535L);
+    const std::uint8_t bin[] = {color.r, color.g, color.b, static_cast<std::uint8_t>(weight >> 8)};
+    std::copy_n(bin, 4, mix.bins[i]);
+    mix.low_bytes[i] = static_cast<std::uint8_t>(weight);
+  }
+  return mix;
+}
+
+Histogram to_histogram(const Mix& mix) {
+  Pixel pixels[kDescriptorBins + kPadding] = {};
+  std::memcpy(pixels, mix.bins, sizeof mix.bins);
+  float l[kDescriptorBins], a[kDescriptorBins], b[kDescriptorBins];
+  kernels<ColorKernels>().pixels_to_lab(pixels, kDescriptorBins, {l, a, b});
+
+  std::vector<Lab> colors;
+  std::vector<double> weights;
+  colors.reserve(kDescriptorBins);
+  weights.reserve(kDescriptorBins);
+  for (std::size_t i = 0; i < kDescriptorBins; ++i) {
+    // Even damaged bytes must give a histogram that has some weight.
+    if (const int weight = std::max(mix.bins[i][3] << 8 | mix.low_bytes[i], i == 0 ? 1 : 0);
+        weight > 0) {
+      colors.push_back({l[i], a[i], b[i]});
+      weights.push_back(weight);
+    }
+  }
+  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  for (double& weight : weights) {
+    weight /= total;
+  }
+  return {std::move(colors), std::move(weights)};
+}
+
+std::vector<Match> search(const std::vector<Segment>& segments, const Histogram& query,
+                          const SearchOptions& options, const Execution& execution) {
+  query.prepared();  // Refuses a query with no weight, even if there is nothing to search.
+  const auto score_row = [&](const Segment& segment, std::size_t row, double) {
+    return similarity(query, to_histogram(segment.mixes[row]));
+  };
+  const std::size_t rows = count_rows(segments);
+  const std::size_t length = 200 + 3 * std::min(options.k, rows) + rows / 4000;
+  // The table costs as much as scoring about a thousand rows.
+  if (options.exact || rows <= length + 1000) {
+    return score_all(segments, options.k, options.min_score, execution, score_row);
+  }
+  const std::vector<std::uint8_t> table = tabulate(query, execution);
+  const auto score_mixes = kernels<MatchingKernels>().score_mixes;
+  const std::vector<Match> shortlist =
+      scan(segments, length, kNoFloor, execution,
+           [&](const Segment& segment, std::size_t first, std::size_t count, float, float* scores) {
+             score_mixes(table.data(), segment.mixes + first, count, scores);
+           });
+  return rescore(segments, shortlist, options.k, options.min_score, execution, score_row);
+}
+
+}  // namespace colorhist

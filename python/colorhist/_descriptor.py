@@ -1,0 +1,149 @@
+"""What search knows about an image, and its stored form."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeAlias, get_args, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from colorhist import _core
+from colorhist._arguments import choice, thread_count
+from colorhist._batch import map_images
+from colorhist._extract import ChannelOrder, mask_array
+from colorhist._histogram import Histogram, wrap
+from colorhist.errors import ArgumentError, ArgumentTypeError, Error
+from colorhist.reading import ImageLike, load_pixels
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+Segment: TypeAlias = Mapping[str, NDArray[np.uint8]]
+"""Descriptors as an array for each of COLUMNS, with a row for each image. Any bytes are safe."""
+
+COLUMNS: dict[str, int] = _core.DESCRIPTOR_COLUMNS
+"""The bytes in a row of each column."""
+
+# A JPEG decoded at a reduced size has a texture of its own. From twice the working size, averaging
+# hides that.
+_DECODED_SIDE = 256
+
+SETTINGS = {
+    "version": _core.DESCRIPTOR_VERSION,
+    "working_pixels": _core.WORKING_PIXELS,
+    "columns": COLUMNS,
+}
+"""Descriptors can be compared only if these were the same when they were made."""
+
+
+class Descriptor:
+    """An image's colors, texture and layout, from `describe`. Immutable, hashable and picklable."""
+
+    __slots__ = ("_described",)
+    _described: _core.Descriptor
+
+    def __init__(self, *_: object) -> None:
+        raise ArgumentTypeError("make a Descriptor with colorhist.describe(image)")
+
+    @property
+    def histogram(self) -> Histogram:
+        """The image's colors, largest first, with shares as weights."""
+        return wrap(self._described.histogram())
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Descriptor):
+            return NotImplemented
+        return self._described.to_bytes() == other._described.to_bytes()
+
+    def __hash__(self) -> int:
+        return hash(self._described.to_bytes())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore, (_core.DESCRIPTOR_VERSION, self._described.to_bytes())
+
+    def __repr__(self) -> str:
+        return repr(self.histogram).replace("Histogram", "Descriptor", 1)
+
+
+def wrap_descriptor(native: _core.Descriptor) -> Descriptor:
+    """The public form of a descriptor from the core."""
+    descriptor = object.__new__(Descriptor)
+    descriptor._described = native
+    return descriptor
+
+
+def _restore(version: int, data: bytes) -> Descriptor:
+    if version != _core.DESCRIPTOR_VERSION:
+        raise ArgumentError("this descriptor is from another version; describe the image again")
+    return wrap_descriptor(_core.Descriptor(data))
+
+
+def describe(
+    image: ImageLike | Descriptor,
+    *,
+    mask: ArrayLike | None = None,
+    channel_order: ChannelOrder = "rgb",
+    threads: int | None = None,
+) -> Descriptor:
+    """The descriptor that search uses. It ranks images better than a histogram does.
+
+    `similarity`, `distance`, `pairwise_distances`, `classify` and `kmeans` take it in place of a
+    histogram. The options are those of `histogram`. A Descriptor comes back as it is.
+    """
+    if isinstance(image, Descriptor):
+        if mask is not None:
+            raise ArgumentError("mask needs an image, not a Descriptor")
+        return image
+    plane, workers = mask_array(mask), thread_count(threads)
+    side = _DECODED_SIDE if plane is None else None
+    pixels = load_pixels(image, channel_order=channel_order, at_least=side)
+    return wrap_descriptor(_core.describe(pixels, plane, workers))
+
+
+@overload
+def descriptors(
+    images: Iterable[ImageLike | Descriptor],
+    *,
+    channel_order: ChannelOrder = "rgb",
+    threads: int | None = None,
+    executor: Executor | None = None,
+    on_error: None = None,
+) -> list[Descriptor]: ...
+@overload
+def descriptors(
+    images: Iterable[ImageLike | Descriptor],
+    *,
+    channel_order: ChannelOrder = "rgb",
+    threads: int | None = None,
+    executor: Executor | None = None,
+    on_error: Callable[[Any, Error], object],
+) -> list[Descriptor | None]: ...
+def descriptors(
+    images: Iterable[ImageLike | Descriptor],
+    *,
+    channel_order: ChannelOrder = "rgb",
+    threads: int | None = None,
+    executor: Executor | None = None,
+    on_error: Callable[[Any, Error], object] | None = None,
+) -> list[Descriptor] | list[Descriptor | None]:
+    """`describe` for many images, in order and in parallel, in the way of `histograms`."""
+    choice(channel_order, "channel_order", get_args(ChannelOrder))
+    work = partial(describe, channel_order=channel_order, threads=1)
+    workers = thread_count(threads)
+    return list(map_images(work, images, threads=workers, executor=executor, on_error=on_error))
+
+
+def pack(items: Iterable[Descriptor]) -> dict[str, NDArray[np.uint8]]:
+    """The descriptors as a Segment."""
+    data = b"".join(item._described.to_bytes() for item in items)
+    rows = np.frombuffer(data, np.uint8).reshape(-1, sum(COLUMNS.values()))
+    parts = np.split(rows, np.cumsum(list(COLUMNS.values()))[:-1], axis=1)
+    return {name: part.copy() for name, part in zip(COLUMNS, parts, strict=True)}
+
+
+def unpack(segment: Segment, row: int) -> Descriptor:
+    """The descriptor in a row of a Segment."""
+    data = b"".join(segment[name][row].tobytes() for name in COLUMNS)
+    return wrap_descriptor(_core.Descriptor(data))
