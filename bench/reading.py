@@ -47,7 +47,7 @@ def decoding(_: Path) -> None:
         paths = [str(path) for path in photos(*source)]
         for name, peer in (("`np.asarray(Image.open())`", pillow), ("`cv2.imread`", cv2.imread)):
             jobs = each(load_pixels, paths), each(peer, paths)
-            rows.append(versus(f"{size} JPEG, against {name}", *jobs, per=len(paths), rounds=3))
+            rows.append(versus(f"{size} JPEG, against {name}", *jobs, per=len(paths)))
     print_table(VERSUS, rows)
 
 

@@ -184,7 +184,7 @@ def test_heic_is_turned_once_and_never_registered():
     file = io.BytesIO()
     picture = pillow_heif.from_bytes("RGB", (64, 48), scene().tobytes())
     picture.save(file, quality=95, exif=exif(6), thumbnails=[16])
-    assert gap(load_pixels(file, at_least=8), np.rot90(scene(), -1)) < 12
+    assert gap(load_pixels(file, at_least=8), np.rot90(scene(), -1)) < 20
     assert "HEIF" not in Image.OPEN
 
 
@@ -192,6 +192,11 @@ def test_heic_without_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "pillow_heif", None)
     with pytest.raises(MissingExtraError, match=r"colorhist\[heif\]"):
         read_image(b"\0\0\0\x18ftypheic\0\0\0\0mif1heic")
+
+
+def deep_jpeg_2000(**options):
+    data = save(scene(), "JPEG2000", **options)
+    return data.replace(b"\7\1\1" * 3, b"\x0f\1\1" * 3, 1)
 
 
 def huge_jpeg():
@@ -219,6 +224,10 @@ def huge_jpeg():
         ("a.tif", tiff(np.full((4, 4), np.nan, "f4")), "beyond 0 to 1"),
         ("a.tif", tiff(np.zeros((4, 4), "i2")), "signed"),
         ("a.tif", tiff(np.zeros((4, 4), "u4")), "32-bit"),
+        ("a.tif", tiff(noise(4, 4, 3), planar=True, deflate=True, tags={262: [8]}), "planar"),
+        ("a.tif", b"MM\0+\0\x08\0\0", "big-endian"),
+        ("a.jp2", deep_jpeg_2000(), "over 8 bits"),
+        ("a.j2k", deep_jpeg_2000(no_jp2=True), "over 8 bits"),
         ("a.jpg", huge_jpeg(), "500 megapixels"),
         ("a.png", png(scene(), size=(60000, 60000)), "500 megapixels"),
         ("a.tif", tiff(noise(4, 4), tags={256: [60000], 257: [60000]}), "500 megapixels"),

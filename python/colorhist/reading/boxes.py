@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Iterator
 
+from colorhist.errors import ImageError
 from colorhist.reading.spaces import Profile, coded_space
 
 
@@ -24,7 +25,11 @@ def avif_profile(data: bytes) -> Profile | None:
 
 
 def jpeg2000_profile(data: bytes) -> Profile | None:
-    """The ICC profile of a JP2 file."""
+    """The ICC profile of a JP2 file. Refuses deep color, whose white Pillow turns to black."""
+    codestream = _child(memoryview(data), b"jp2c") or data
+    channels, depth = struct.unpack_from(">HB", codestream, 40)
+    if channels > 1 and depth & 0x7F > 7:
+        raise ImageError("color JPEG 2000 with over 8 bits a channel is not supported")
     color = _child(_child(memoryview(data), b"jp2h"), b"colr")
     return bytes(color[3:]) if color and color[0] in (2, 3) else None
 

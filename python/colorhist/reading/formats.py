@@ -10,7 +10,8 @@ _SIGNATURES = {
     "GIF": rb"GIF8[79]a",
     "WEBP": rb"RIFF....WEBP",
     "RAW": rb"II\*\0....CR|IIR[OS]|MMOR|IIU\0|FUJIFILMCCD-RAW|....ftypcrx |II....HEAPCCDR|FOVb",
-    "TIFF": rb"II[*+]\0|MM\0[*+]",
+    "TIFF": rb"II[*+]\0|MM\0\*",
+    "BIG_ENDIAN_BIGTIFF": rb"MM\0\+",
     "AVIF": rb"....ftyp(?:avi[fs]|m[is]f1(?:....){1,6}avi[fs])",
     "HEIF": rb"....ftyp(?:he[iv][cxms]|m[is]f1)",
     "JPEG2000": rb"\0\0\0\x0cjP  \r\n\x87\n|\xff\x4f\xff\x51",
@@ -34,6 +35,7 @@ _PATTERN = re.compile(
 
 REFUSALS = {
     "RAW": "camera RAW has no colors until it is developed; export it as JPEG or TIFF",
+    "BIG_ENDIAN_BIGTIFF": "big-endian BigTIFF is not supported; save it in PC byte order",
     "JXL": "JPEG XL is not supported; convert it to PNG or JPEG",
     "HDR": "HDR images (OpenEXR, Radiance, PFM) are not supported; export an SDR version",
     "PSD": "Photoshop documents are not supported; export it as PNG or TIFF",

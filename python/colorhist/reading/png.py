@@ -28,8 +28,10 @@ def decode(file: IO[bytes]) -> Raster:
     if deep and (key is not None or needs_16_bits(raster.profile)):
         add_low_bytes(raster, _open(file))
     if key is not None:
-        # Pillow stretches 2-bit and 4-bit grays to 8 bits, but not their key.
-        apply_color_key(raster, key * (255 // (2**depth - 1)) if depth in (2, 4) else key)
+        if depth < 8:  # Pillow stretches such grays to 8 bits, but not their key
+            white = 2**depth - 1
+            key = (key & white) * (255 // white)
+        apply_color_key(raster, key)
     return raster
 
 

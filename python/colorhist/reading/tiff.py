@@ -57,8 +57,11 @@ def _open(file: IO[bytes]) -> TiffImageFile:
         raise ImageError(REFUSALS["RAW"])
     if _SIGNED in page.get(tags.SAMPLEFORMAT, ()):
         raise ImageError("signed pixels do not say what white is; convert them to unsigned")
-    if page.get(tags.PLANAR_CONFIGURATION) == _PLANAR and not image.use_load_libtiff:
-        _fix_planes(image)
+    if page.get(tags.PLANAR_CONFIGURATION) == _PLANAR:
+        if image.mode == "LAB":  # Pillow would take the signed a and b as unsigned
+            raise ImageError("planar CIELAB TIFF is not supported; save it interleaved")
+        if not image.use_load_libtiff:
+            _fix_planes(image)
     if image.mode == "F" and image.use_load_libtiff:
         # libtiff has put the bytes in this machine's order; Pillow would swap them again.
         change_layout(image, lambda _: "F;32NF")
@@ -73,7 +76,7 @@ def _fix_planes(image: TiffImageFile) -> None:
     if bits == 16 and image.mode in ("RGB", "RGBA"):
         depth = ";16L" if page.prefix == b"II" else ";16B"
         change_layout(image, lambda band: band + depth)
-    elif inverted or image.mode == "LAB" or bits != (1 if image.mode == "1" else 8):
+    elif inverted or bits != (1 if image.mode == "1" else 8):
         raise ImageError(
             f"uncompressed planar TIFF of this kind ({image.mode}, {bits} bits) is not supported; "
             "save it interleaved"
