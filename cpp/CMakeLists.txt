@@ -5,8 +5,6 @@ set(sources
     src/clustering.cpp
     src/color.cpp
     src/compare.cpp
-    src/condense.cpp
-    src/contents.cpp
     src/correlation.cpp
     src/counting.cpp
     src/extract.cpp
@@ -19,7 +17,9 @@ set(sources
     src/merge.cpp
     src/parallel.cpp
     src/scanner.cpp
-    src/region_pattern.cpp
+    src/search/condense.cpp
+    src/search/containing.cpp
+    src/search/contents.cpp
     src/search/describe.cpp
     src/search/embed.cpp
     src/search/expand.cpp
@@ -27,6 +27,7 @@ set(sources
     src/search/look.cpp
     src/search/mix.cpp
     src/search/projection.cpp
+    src/search/regions.cpp
     src/search/scan.cpp
     src/search/search.cpp
     src/search/texture.cpp
@@ -57,6 +58,7 @@ set(binding_sources
     bindings/arrays.cpp
     bindings/color.cpp
     bindings/compare.cpp
+    bindings/contents.cpp
     bindings/extract.cpp
     bindings/histogram.cpp
     bindings/module.cpp

@@ -45,5 +45,6 @@ void bind_words(py::module_& module);
 void bind_extract(py::module_& module);
 void bind_compare(py::module_& module);
 void bind_search(py::module_& module);
+void bind_contents(py::module_& module);
 
 }  // namespace colorhist::bindings

@@ -28,4 +28,5 @@ PYBIND11_MODULE(_core, module) {
   bind_extract(module);
   bind_compare(module);
   bind_search(module);
+  bind_contents(module);
 }

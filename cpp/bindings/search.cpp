@@ -16,6 +16,9 @@ void each_column(Visit visit) {
   visit("sketch", &Descriptor::sketch, &Segment::sketches);
   visit("look", &Descriptor::look, &Segment::looks);
   visit("mix", &Descriptor::mix, &Segment::mixes);
+  visit("words", &Descriptor::words, &Segment::words);
+  visit("bins", &Descriptor::bins, &Segment::bins);
+  visit("windows", &Descriptor::windows, &Segment::windows);
 }
 
 template <class Part>

@@ -133,6 +133,18 @@ def search_like(
 def search_expanded(
     segments: Segments, query: Descriptor, k: int, min_score: float, exact: bool, threads: int, /
 ) -> _Matches: ...
+def search_containing(
+    segments: Segments,
+    at_least: list[tuple[str | tuple[int, int, int], float]],
+    at_most: list[tuple[str | tuple[int, int, int], float]],
+    tolerance: float,
+    k: int,
+    min_score: float,
+    threads: int,
+) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.float64]]: ...
+def search_region(
+    segments: Segments, query: Descriptor, k: int, min_score: float, exact: bool, threads: int
+) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.float64], NDArray[np.float64]]: ...
 def search_mix(
     segments: Segments, query: Histogram, k: int, min_score: float, exact: bool, threads: int, /
 ) -> _Matches: ...

@@ -9,6 +9,7 @@
 #include <optional>
 #include <vector>
 
+#include "colorhist/contents.hpp"
 #include "colorhist/execution.hpp"
 #include "colorhist/histogram.hpp"
 #include "colorhist/image.hpp"
@@ -55,6 +56,9 @@ struct Descriptor {
   Sketch sketch;
   Look look;
   Mix mix;
+  BinTable bins;
+  WordShares words;
+  WindowMap windows;
 };
 
 /// Alpha and `mask` (one channel, of the image's size) scale a pixel's weight. Throws

@@ -19,6 +19,9 @@ struct Segment {
   const Sketch* sketches = nullptr;
   const Look* looks = nullptr;
   const Mix* mixes = nullptr;
+  const WordShares* words = nullptr;
+  const BinTable* bins = nullptr;
+  const WindowMap* windows = nullptr;
   /// If not null, a byte for each row; rows with 0 are left out before ranking.
   const std::uint8_t* allowed = nullptr;
 };
@@ -36,6 +39,9 @@ class Collection {
   std::vector<Sketch> sketches_;
   std::vector<Look> looks_;
   std::vector<Mix> mixes_;
+  std::vector<WordShares> words_;
+  std::vector<BinTable> bins_;
+  std::vector<WindowMap> windows_;
 };
 
 struct Match {

@@ -210,20 +210,31 @@ void learn_pattern(const BinTable& bins, const WindowMap& windows, RegionScratch
   }
 }
 
-float key_presence(const RegionPattern& pattern, const BinTable& bins, RegionScratch& scratch) {
-  constexpr float kBoxShare = 1.0F / 20;
+/// The mix of the whole image, from 0 to kFullShare. Leaves the memberships in `scratch`.
+Mix image_mix(const RegionPattern& pattern, const BinTable& bins, RegionScratch& scratch) {
   const int count = fill_memberships(pattern, bins, 1, scratch);
   Mix mix{};
   for (int i = 0; i < count; ++i) {
     mix = mix + load_mix(scratch.memberships[i]) * static_cast<float>(bins.shares[i]);
   }
-  const auto met = [](Floats has, Floats needs) { return min(has, needs) * needs; };
-  return total(each(met, roots(mix * (1 / (kBoxShare * kFullShare))), load_mix(pattern.whole)));
+  return mix;
 }
 
+float key_presence(const RegionPattern& pattern, const BinTable& bins, RegionScratch& scratch) {
+  const Mix found = roots(image_mix(pattern, bins, scratch) * (1.0F / kFullShare));
+  const auto met = [](Floats has, Floats needs) {
+    // Enough for a box of a twentieth of the image counts most; more breaks ties.
+    return (min(has * 4.5F, needs) + min(has, needs) * 0.05F) * needs;
+  };
+  return total(each(met, found, load_mix(pattern.whole)));
+}
+
+/// In blocks. The score is 0 if the image has none of the keys.
 Candidate sweep_blocks(const RegionPattern& pattern, const BinTable& bins, const WindowMap& windows,
                        RegionScratch& scratch) {
-  fill_memberships(pattern, bins, 1, scratch);
+  if (total(image_mix(pattern, bins, scratch)) == 0) {
+    return {};
+  }
   return Scorer{pattern, block_sums(windows, scratch), 4}.sweep();
 }
 
@@ -234,10 +245,15 @@ float sweep_score(const RegionPattern& pattern, const BinTable& bins, const Wind
 
 RegionFit fit_box(const RegionPattern& pattern, const BinTable& bins, const WindowMap& windows,
                   RegionScratch& scratch) {
-  const WindowBox blocks = sweep_blocks(pattern, bins, windows, scratch).box;
+  const auto [swept, blocks] = sweep_blocks(pattern, bins, windows, scratch);
+  if (swept == 0) {
+    return {0, {0, 0, 1, 1}, 1, 1};
+  }
   const Grid grid = unpack_labels(windows, scratch.labels);
-  Candidate best = Scorer{pattern, window_sums(grid, scratch), 1}.climb(
-      {2 * blocks.left, 2 * blocks.top, 2 * blocks.right, 2 * blocks.bottom});
+  const Scorer scorer{pattern, window_sums(grid, scratch), 1};
+  Candidate best =
+      scorer.climb({2 * blocks.left, 2 * blocks.top, 2 * blocks.right, 2 * blocks.bottom});
+  scorer.try_box({0, 0, grid.columns, grid.rows}, best);
 
   const float ratio = pattern.brightness / brightness(bins, scratch, grid, best.box);
   const float gain = min(max(ratio, 1 / kMostGain), kMostGain);

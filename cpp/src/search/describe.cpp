@@ -3,6 +3,7 @@
 #include "../cells.hpp"
 #include "../labeler.hpp"
 #include "colorhist/descriptor.hpp"
+#include "contents.hpp"
 #include "look.hpp"
 #include "texture.hpp"
 #include "thumbnail.hpp"
@@ -29,6 +30,10 @@ Descriptor describe(const ImageView& image, const std::optional<ImageView>& mask
                 texture.values.data());
   descriptor.sketch = make_sketch(descriptor.look);
   descriptor.mix = make_mix(Histogram(kept.centers, kept.weights));
+  const Contents contents = describe_contents(Frame(small.view()), cells, fine, labels.data());
+  descriptor.words = contents.words;
+  descriptor.bins = contents.bins;
+  descriptor.windows = contents.windows;
   return descriptor;
 }
 

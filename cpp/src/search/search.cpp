@@ -14,6 +14,9 @@ void Collection::add(const Descriptor& descriptor) {
   sketches_.push_back(descriptor.sketch);
   looks_.push_back(descriptor.look);
   mixes_.push_back(descriptor.mix);
+  words_.push_back(descriptor.words);
+  bins_.push_back(descriptor.bins);
+  windows_.push_back(descriptor.windows);
 }
 
 std::vector<Segment> Collection::segments() const {
@@ -22,6 +25,9 @@ std::vector<Segment> Collection::segments() const {
   segment.sketches = sketches_.data();
   segment.looks = looks_.data();
   segment.mixes = mixes_.data();
+  segment.words = words_.data();
+  segment.bins = bins_.data();
+  segment.windows = windows_.data();
   return {segment};
 }
 

@@ -1,10 +1,10 @@
 // Fills the parts of a descriptor that colorhist/contents.hpp lays out.
 #pragma once
 
-#include "cells.hpp"
-#include "clustering.hpp"
+#include "../cells.hpp"
+#include "../clustering.hpp"
+#include "../frame.hpp"
 #include "colorhist/contents.hpp"
-#include "frame.hpp"
 
 namespace colorhist::detail {
 

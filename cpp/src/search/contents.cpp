@@ -5,10 +5,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "../dispatch.hpp"
+#include "../kernels/contents.hpp"
+#include "../kernels/words.hpp"
 #include "condense.hpp"
-#include "dispatch.hpp"
-#include "kernels/contents.hpp"
-#include "kernels/words.hpp"
 
 namespace colorhist::detail {
 namespace {
