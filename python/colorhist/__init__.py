@@ -1,5 +1,7 @@
 """Color search, palettes and comparison for images."""
 
+from typing import TYPE_CHECKING
+
 from colorhist._binning import Adaptive, Clustered, Regular, Swatches
 from colorhist._color import delta_e, to_lab
 from colorhist._compare import distance, pairwise_distances, similarity
@@ -9,8 +11,35 @@ from colorhist._extract import histogram, histograms, quantize, window_histogram
 from colorhist._histogram import Histogram, mean, merge
 from colorhist._learning import Clusters, classify, kmeans
 from colorhist._simd import set_simd_level, simd_level, simd_levels
-from colorhist.errors import ArgumentError, ArgumentTypeError, Error, ImageError, MissingExtraError
+from colorhist.errors import (
+    ArgumentError,
+    ArgumentTypeError,
+    Error,
+    ImageError,
+    IndexBusyError,
+    IndexFormatError,
+    IndexNotFoundError,
+    MissingExtraError,
+    StorageError,
+    UnknownIdError,
+)
 from colorhist.reading import read_image
+
+if TYPE_CHECKING:
+    from colorhist.index import Hit, Index, UpdateReport
+else:
+
+    def __getattr__(name):
+        # The index brings in SQLite, which most programs can do without.
+        if name in ("Hit", "Index", "UpdateReport"):
+            from colorhist import index
+
+            return getattr(index, name)
+        raise AttributeError(f"module 'colorhist' has no attribute {name!r}")
+
+    def __dir__():
+        return sorted({*globals(), *__all__})
+
 
 __version__ = "0.1.0"
 
@@ -23,10 +52,18 @@ __all__ = [
     "Descriptor",
     "Error",
     "Histogram",
+    "Hit",
     "ImageError",
+    "Index",
+    "IndexBusyError",
+    "IndexFormatError",
+    "IndexNotFoundError",
     "MissingExtraError",
     "Regular",
+    "StorageError",
     "Swatches",
+    "UnknownIdError",
+    "UpdateReport",
     "classify",
     "delta_e",
     "describe",

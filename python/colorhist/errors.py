@@ -24,3 +24,23 @@ class MissingExtraError(Error, ImportError):
     def for_extra(cls, feature: str, extra: str) -> "MissingExtraError":
         """The error that tells a user which extra `feature` needs."""
         return cls(f"{feature} needs the {extra} extra: pip install 'colorhist[{extra}]'")
+
+
+class UnknownIdError(Error, KeyError):
+    """An index has no image with this id."""
+
+
+class StorageError(Error, OSError):
+    """An index cannot be read or written: the disk is full, say, or the index is read-only."""
+
+
+class IndexNotFoundError(StorageError, FileNotFoundError):
+    """There is no index at a path."""
+
+
+class IndexBusyError(StorageError, TimeoutError):
+    """Another writer kept an index for longer than we were willing to wait."""
+
+
+class IndexFormatError(StorageError):
+    """A path holds a damaged index, one from another version, or something else altogether."""

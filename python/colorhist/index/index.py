@@ -1,0 +1,226 @@
+"""The public face of the index. It checks arguments; the other modules do the work."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Generator, Iterable, Iterator, Sized
+from contextlib import AbstractContextManager, closing
+from functools import partial
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, cast, get_args
+
+from colorhist._arguments import choice, flag, listed, real, thread_count, wrong_type
+from colorhist._batch import map_images
+from colorhist._descriptor import Descriptor, describe
+from colorhist._extract import ChannelOrder
+from colorhist._histogram import Histogram
+from colorhist._search import Matches, search
+from colorhist.errors import ArgumentError, ArgumentTypeError, Error, StorageError, UnknownIdError
+from colorhist.index import editing
+from colorhist.index.failures import title
+from colorhist.index.hits import Hits
+from colorhist.index.keys import Id, IdLike, folder_prefix, to_keys
+from colorhist.index.locks import WriterLock
+from colorhist.index.paths import locate, path_argument, prefix_argument, spelling
+from colorhist.index.scope import Among, Filter, Scope
+from colorhist.index.store import Store
+from colorhist.index.update import Progress, Update, UpdateReport
+from colorhist.index.writer import Writer, writing
+from colorhist.reading import ImageLike
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+
+class Index:
+    """A searchable collection of images, stored in the folder `path` or else kept in memory.
+
+    A missing index is created, unless `read_only`. Changes are on disk when their call returns.
+    Any number of threads and processes may search while one writes; another process that wants to
+    write waits for up to `timeout` seconds.
+
+    An id is a string or an integer. `update` gives each file its absolute path as id, and any other
+    path to that file finds it too.
+
+    Every search returns up to `k` hits that score at least `min_score`, best first, with ties in
+    order of id. `among` (ids, or a function that accepts an id) and `folder` limit which images
+    take part, before they are ranked.
+    """
+
+    def __init__(
+        self, path: PathLike | None = None, *, read_only: bool = False, timeout: float = 30.0
+    ) -> None:
+        self._read_only, self._timeout = flag(read_only, "read_only"), real(timeout, "timeout")
+        if not self._timeout >= 0:
+            raise ArgumentError("timeout must be at least 0")
+        if path is None and read_only:
+            raise ArgumentError("read_only needs a path")
+        folder = None if path is None else os.path.realpath(path_argument(path, "path"))
+        self._store = Store(folder, create=not read_only)
+        self._lock = WriterLock(folder, self._timeout)
+        self._filter = Filter()
+
+    @property
+    def path(self) -> str | None:
+        """The folder that holds the index, or None if it is in memory."""
+        return self._store.path
+
+    def close(self) -> None:
+        """Frees the index's files and memory."""
+        self._store.close()
+        self._filter = Filter()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self.path is None:
+            raise ArgumentTypeError("an Index in memory cannot be pickled; give it a path")
+        return partial(Index, read_only=self._read_only, timeout=self._timeout), (self.path,)
+
+    def __repr__(self) -> str:
+        return "Index()" if self.path is None else f"Index({self.path!r})"
+
+    def __len__(self) -> int:
+        return self._store.snapshot().count
+
+    def __iter__(self) -> Iterator[Id]:
+        return self.ids()
+
+    def __contains__(self, id: IdLike) -> bool:
+        return bool(locate(self._store.snapshot(), to_keys([id], "ids"))[0].found()[0])
+
+    def __getitem__(self, id: IdLike) -> Descriptor:
+        """The stored descriptor, which also serves as a query."""
+        snapshot = self._store.snapshot()
+        descriptor = snapshot.descriptor(locate(snapshot, to_keys([id], "ids"))[0])
+        if descriptor is None:
+            raise UnknownIdError(id)
+        return descriptor
+
+    def ids(self, folder: PathLike | None = None) -> Iterator[Id]:
+        """The ids as they are now, or those under `folder`, in order: strings, then integers."""
+        snapshot = self._store.snapshot()
+        return snapshot.ids(prefix_argument(snapshot, folder))
+
+    def verify(self) -> None:
+        """Reads the whole index, and raises IndexFormatError if any of it is damaged."""
+        self._store.verify()
+
+    def update(
+        self,
+        folder: PathLike,
+        *,
+        threads: int | None = None,
+        executor: Executor | None = None,
+        progress: Progress | None = None,
+    ) -> UpdateReport:
+        """Adds, updates and removes entries to match the images under `folder`.
+
+        Only new and changed files are decoded, and work is committed about once a second. Other
+        folders, ids from `add` and files that cannot be reached just now keep their entries.
+
+        `progress(done, total)` counts the files seen while `total` is None, then the files read.
+        """
+        path, workers = path_argument(folder, "folder"), thread_count(threads)
+        if progress is not None and not callable(progress):
+            raise wrong_type("progress", "a function of (done, total)", progress)
+        with self._writing() as writer:
+            root = spelling(self._store.snapshot(), path)
+            return Update(writer, root, progress or (lambda *_: None)).run(workers, executor)
+
+    def add(
+        self,
+        ids: Iterable[IdLike],
+        images: Iterable[ImageLike | Descriptor],
+        *,
+        channel_order: ChannelOrder = "rgb",
+        threads: int | None = None,
+        executor: Executor | None = None,
+        on_error: Callable[[Any, Error], object] | None = None,
+    ) -> None:
+        """Stores each image or Descriptor under its id, replacing any entry that has that id.
+
+        If the call fails, nothing is added. A bad image fails it, unless `on_error(image, error)`
+        is there to be told.
+        """
+        keys = to_keys(listed(ids, "ids", "ids"), "ids")
+        editing.require_different(keys)
+        choice(channel_order, "channel_order", get_args(ChannelOrder))
+        workers = thread_count(threads)
+        if isinstance(images, list | tuple) and all(type(i) is Descriptor for i in images):
+            workers, executor = 1, None
+        work = partial(describe, channel_order=channel_order, threads=1)
+        described = map_images(work, images, threads=workers, executor=executor, on_error=on_error)
+        if isinstance(images, Sized) and len(images) != len(keys):
+            raise ArgumentError(f"ids has {len(keys)} items, but images has {len(images)}")
+        with self._writing() as writer, closing(cast("Generator[Any, None, None]", described)):
+            editing.add(writer, keys, described)
+
+    def remove(self, ids: Iterable[IdLike]) -> int:
+        """Removes those of `ids` that are in the index, and returns how many were."""
+        keys = to_keys(listed(ids, "ids", "ids"), "ids")
+        with self._writing() as writer:
+            places, respelled = locate(self._store.snapshot(), keys)
+            found = {respelled.get(at, keys[at]) for at in places.found().nonzero()[0].tolist()}
+            return writer.remove(list(found)) if found else 0
+
+    def move(self, old: PathLike, new: PathLike) -> int:
+        """Follows a library from the folder `old` to `new`, and returns how many ids changed.
+
+        No photo is touched. A later `update(new)` decodes only the files whose contents differ.
+        """
+        paths = path_argument(old, "old"), path_argument(new, "new")
+        with self._writing() as writer:
+            snapshot = self._store.snapshot()
+            source, target = (folder_prefix(spelling(snapshot, path)) for path in paths)
+            if snapshot.has_under(as_given := folder_prefix(paths[0])):
+                source = as_given  # even if a link to `new` has taken its place
+            return 0 if source == target else editing.move(writer, source, target)
+
+    def search(
+        self,
+        query: ImageLike | Descriptor | Histogram,
+        *,
+        k: int = 10,
+        min_score: float | None = None,
+        among: Among = None,
+        folder: PathLike | None = None,
+        exact: bool = False,
+        expand: bool = False,
+        channel_order: ChannelOrder = "rgb",
+        threads: int | None = None,
+    ) -> Hits:
+        """The images that look most like an image or Descriptor, or have a Histogram's mix.
+
+        `exact` scores every image in full instead of a shortlist. `expand` refines the ranking with
+        the query's nearest neighbors.
+        """
+        find = partial(search, query=query, exact=exact, expand=expand, channel_order=channel_order)
+        return self._search(find, k, min_score, among, folder, threads)
+
+    def _search(
+        self,
+        find: Callable[..., Matches],
+        k: int,
+        min_score: float | None,
+        among: Among,
+        folder: PathLike | None,
+        threads: int | None,
+    ) -> Hits:
+        snapshot = self._store.snapshot()
+        prefix = prefix_argument(snapshot, folder)
+        scope = Scope(snapshot.parts, self._filter.masks(snapshot, among, prefix), prefix)
+        found = find(
+            scope.columns, k=k, min_score=min_score, allowed=scope.allowed, threads=threads
+        )
+        return scope.hits(found, int(k))
+
+    def _writing(self) -> AbstractContextManager[Writer]:
+        if self._read_only:
+            raise StorageError(f"{title(self.path)} was opened with read_only=True")
+        return writing(self._store, self._lock)

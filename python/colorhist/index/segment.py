@@ -1,0 +1,181 @@
+"""A segment: one immutable, memory-mapped file of descriptors and their keys, sorted by key.
+
+Because of that order, a folder is a range of rows, and of rows that tie the first ones win.
+"""
+
+import mmap
+import os
+import re
+import zlib
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from colorhist._descriptor import COLUMNS
+from colorhist.errors import IndexFormatError
+from colorhist.index.failures import damaged
+from colorhist.index.keys import Id, prefix_end, to_id
+
+Rows: TypeAlias = NDArray[np.intp]
+ColumnSource: TypeAlias = Callable[[str], Iterable[NDArray[np.uint8]]]
+"""Gives the rows of a named column, in as many contiguous pieces as it likes."""
+
+FILE_NAME = re.compile(r"[0-9a-f]{32}\.segment")
+
+_MAGIC = b"colorhist rows\r\n"
+_ALIGNMENT = 64
+_WORD = np.dtype("<u8")
+_ROW_BITS = np.uint64(2**32 - 1)
+_CHECKED_AT_ONCE = 8 << 20
+
+
+class SegmentInfo(NamedTuple):
+    """What the catalog records of a segment."""
+
+    name: str
+    rows: int
+    key_bytes: int
+    checksum: int
+
+    def layout(self) -> tuple[dict[str, int], int]:
+        """Where each section starts, and the size of the file."""
+        sizes = {"offsets": 8 * (self.rows + 1), "lookup": 8 * self.rows, "keys": self.key_bytes}
+        sizes |= {name: width * self.rows for name, width in COLUMNS.items()}
+        starts, end = {}, len(self.header())
+        for section, size in sizes.items():
+            starts[section] = end + -end % _ALIGNMENT
+            end = starts[section] + size
+        return starts, end
+
+    def header(self) -> bytes:
+        """The file's first bytes, which tell it from any other segment."""
+        return _MAGIC + bytes.fromhex(self.name[:32]) + self.rows.to_bytes(8, "little")
+
+
+def new_info(keys: Sequence[bytes]) -> SegmentInfo:
+    """A name and a size for a segment that is yet to be written."""
+    return SegmentInfo(os.urandom(16).hex() + ".segment", len(keys), sum(map(len, keys)), 0)
+
+
+def hash_keys(keys: Sequence[bytes]) -> NDArray[np.uint64]:
+    """Each key's hash, in the high half of a word. The lookup table has rows in the low half."""
+    return np.fromiter(map(zlib.crc32, keys), np.uint64, len(keys)) << np.uint64(32)
+
+
+def write_segment(
+    write: Callable[[Any], object], info: SegmentInfo, keys: Sequence[bytes], source: ColumnSource
+) -> SegmentInfo:
+    """Writes a segment of sorted, different keys. Returns `info` with its checksum."""
+    offsets = np.zeros(info.rows + 1, _WORD)
+    offsets[1:] = np.fromiter(map(len, keys), np.uint64, info.rows).cumsum()
+    lookup = np.sort(hash_keys(keys) | np.arange(info.rows, dtype=np.uint64)).astype(_WORD)
+    own: dict[str, Any] = {"offsets": offsets, "lookup": lookup, "keys": b"".join(keys)}
+    written = checksum = 0
+
+    def put(data: Any) -> None:
+        nonlocal written, checksum
+        write(data)
+        written += memoryview(data).nbytes
+        checksum = zlib.crc32(data, checksum)
+
+    put(info.header())
+    for section, start in info.layout()[0].items():
+        put(bytes(start - written))
+        for piece in [own[section]] if section in own else source(section):
+            put(piece)
+    return info._replace(checksum=checksum)
+
+
+class Segment:
+    """Checked views of a segment's bytes. The mapping lasts as long as any view of it."""
+
+    def __init__(self, info: SegmentInfo, data: mmap.mmap, index_path: str | None) -> None:
+        self.info, self._data, self._index_path = info, data, index_path
+        starts, self.size = info.layout()
+        if len(data) != self.size:
+            raise self._damaged(f"has {len(data)} bytes instead of {self.size}")
+        if data[: len(info.header())] != info.header():
+            raise self._damaged("is not the file that the catalog describes")
+        self._offsets = np.frombuffer(data, _WORD, info.rows + 1, starts["offsets"])
+        self._lookup = np.frombuffer(data, _WORD, info.rows, starts["lookup"])
+        self._keys_start = starts["keys"]
+        self.columns: dict[str, NDArray[np.uint8]] = {
+            name: np.frombuffer(data, np.uint8, info.rows * width, starts[name]).reshape(-1, width)
+            for name, width in COLUMNS.items()
+        }
+
+    def _damaged(self, detail: str) -> IndexFormatError:
+        return damaged(self._index_path, f"{self.info.name} {detail}")
+
+    def check_size(self) -> None:
+        """Reading a mapping whose file has been cut short would kill the process."""
+        if self._index_path is not None and self._data.size() != self.size:
+            raise self._damaged("has changed size")
+
+    def verify(self) -> None:
+        """Reads all of the segment and compares its checksum."""
+        checksum = 0
+        for start in range(0, self.size, _CHECKED_AT_ONCE):
+            checksum = zlib.crc32(memoryview(self._data)[start:][:_CHECKED_AT_ONCE], checksum)
+            self.release()
+        if checksum != self.info.checksum:
+            raise self._damaged("has the wrong checksum")
+
+    def release(self) -> None:
+        """Gives the pages read so far back to the system's cache, to keep this process small."""
+        if self._index_path is not None and hasattr(mmap, "MADV_DONTNEED"):
+            self._data.madvise(mmap.MADV_DONTNEED)
+
+    def key(self, row: int) -> bytes:
+        """The key of one row."""
+        start, end = self._offsets[row : row + 2].tolist()
+        if not start <= end <= self.info.key_bytes:
+            raise self._damaged("has an id out of range")
+        return self._data[self._keys_start + start : self._keys_start + end]
+
+    def keys(self, rows: Rows) -> list[bytes]:
+        """The keys of many rows."""
+        starts, ends = self._offsets[rows], self._offsets[rows + 1]
+        if ((starts > ends) | (ends > self.info.key_bytes)).any():
+            raise self._damaged("has an id out of range")
+        data, base = self._data, self._keys_start
+        spans = zip((starts + base).tolist(), (ends + base).tolist(), strict=True)
+        return [data[start:end] for start, end in spans]
+
+    def id_of(self, key: bytes) -> Id:
+        """The id for one of this segment's keys."""
+        try:
+            return to_id(key)
+        except ValueError:
+            raise self._damaged("has an id that is not text") from None
+
+    def span(self, prefix: bytes) -> range:
+        """The rows whose keys start with a folder's prefix, or all for an empty prefix."""
+        rows = range(self.info.rows)
+        if not prefix:
+            return rows
+        start = bisect_left(rows, prefix, key=self.key)
+        return rows[start : bisect_left(rows, prefix_end(prefix), start, key=self.key)]
+
+    def candidates(self, hashes: NDArray[np.uint64]) -> Iterator[tuple[Rows, Rows]]:
+        """Positions in `hashes` and the rows with those hashes; again, for hashes that repeat."""
+        places = self._lookup.searchsorted(hashes)
+        asked = np.flatnonzero(self._lookup.take(places, mode="clip") ^ hashes <= _ROW_BITS)
+        places = places[asked]
+        while len(asked):
+            words = self._lookup.take(places, mode="clip")
+            same = (words ^ hashes[asked] <= _ROW_BITS) & (places < self.info.rows)
+            asked, places, rows = asked[same], places[same] + 1, words[same] & _ROW_BITS
+            if (rows >= self.info.rows).any():
+                raise self._damaged("has a row out of range")
+            if len(asked):
+                yield asked, rows.astype(np.intp)
+
+
+def pieces(count: int, size: int) -> Iterator[slice]:
+    """Slices of at most `size` that cover `count` items."""
+    return (slice(*ends) for ends in pairwise([*range(0, count, size), count]))
