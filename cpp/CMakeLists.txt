@@ -94,6 +94,9 @@ function(colorhist_add_level level)
   colorhist_configure(colorhist_${level})
   target_compile_definitions(colorhist_${level} PRIVATE COLORHIST_LEVEL=${level})
   target_compile_options(colorhist_${level} PRIVATE ${ARGN})
+  # Unlike Clang, GCC interleaves independent chains of operations only when asked.
+  target_compile_options(colorhist_${level} PRIVATE
+                         "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
   target_sources(colorhist PRIVATE $<TARGET_OBJECTS:colorhist_${level}>)
 endfunction()
 

@@ -88,7 +88,11 @@ std::vector<Sum> count_band(const Job& job, const Rect& band, const Execution& e
                  first, last, weight);
         };
         if constexpr (std::is_floating_point_v<Sum>) {
-          add([weights = span.weights](std::ptrdiff_t i) { return weights[i]; });
+          if (span.weights != nullptr) {
+            add([weights = span.weights](std::ptrdiff_t i) { return weights[i]; });
+          } else {
+            add([weights = span.precise_weights](std::ptrdiff_t i) { return weights[i]; });
+          }
         } else if (span.coverage != nullptr) {
           add([coverage = span.coverage](std::ptrdiff_t i) { return coverage[i]; });
         } else {

@@ -1,6 +1,7 @@
 #include "scanner.hpp"
 
 #include <algorithm>
+#include <type_traits>
 
 #include "dispatch.hpp"
 #include "kernels/color.hpp"
@@ -21,8 +22,8 @@ Scanner::Scanner(const Frame& frame, const Bins& bins, Weighting weighting, int 
       storage_(2 * margin_ + 1),
       label_rows_(storage_.size()),
       pixels_(capacity_),
-      raw_weights_(capacity_),
-      weights_(capacity_) {
+      weights_(capacity_),
+      precise_weights_(frame.has_weights() ? capacity_ : 0) {
   for (Row& row : storage_) {
     row.labels.resize(capacity_);
     row.coverage.resize(capacity_);
@@ -85,12 +86,13 @@ void Scanner::load(std::ptrdiff_t y, Row& row) {
 
 void Scanner::weigh() {
   const auto& run = kernels<WeightKernels>();
-  float* raw = raw_weights_.data();
+  float* raw = weights_.data();
   if (by_color_) {
     const LabPlanes rows[] = {lab_of(*rows_[0], 1), lab_of(*rows_[1], 1), lab_of(*rows_[2], 1)};
     (weighting_ == Weighting::laplacian_squared ? run.laplacian_squared
      : weighting_ == Weighting::laplacian       ? run.laplacian
-                                                : run.inverse_laplacian)(rows, count_, raw);
+                                                : run.inverse_laplacian)(
+        rows, count_, rows_[0]->partial || rows_[1]->partial || rows_[2]->partial, raw);
   } else {
     std::transform(rows_.begin(), rows_.end(), label_rows_.begin(),
                    [&](const Row* row) { return row->labels.data() + margin_; });
@@ -104,7 +106,6 @@ void Scanner::weigh() {
            : run.fuzzy_entropy)(label_rows_.data(), count_, raw);
     }
   }
-  std::copy_n(raw, count_, weights_.begin());
 }
 
 Scanner::Span Scanner::next() {
@@ -112,18 +113,21 @@ Scanner::Span Scanner::next() {
   load(y_ + margin_, *rows_.back());
   const Row& row = *rows_[margin_];
   Span span{row.labels.data() + margin_, row.partial ? row.coverage.data() + margin_ : nullptr,
-            nullptr};
+            nullptr, nullptr};
+  const auto covered = [&](auto* weights) {
+    using Weight = std::remove_pointer_t<decltype(weights)>;
+    for (std::size_t i = 0, end = row.partial ? count_ : 0; i < end; ++i) {
+      weights[i] *= static_cast<Weight>(static_cast<std::int32_t>(span.coverage[i])) /
+                    static_cast<Weight>(kFullCoverage);
+    }
+    return weights;
+  };
   if (frame_.has_weights()) {
-    frame_.read_weights(y_, x_, count_, weights_.data());
-    span.weights = weights_.data();
+    frame_.read_weights(y_, x_, count_, precise_weights_.data());
+    span.precise_weights = covered(precise_weights_.data());
   } else if (weighting_ != Weighting::none) {
     weigh();
-    span.weights = weights_.data();
-  }
-  if (span.weights != nullptr && span.coverage != nullptr) {
-    for (std::size_t i = 0; i < count_; ++i) {
-      weights_[i] *= static_cast<std::int32_t>(span.coverage[i]) / double{kFullCoverage};
-    }
+    span.weights = covered(weights_.data());
   }
   ++y_;
   return span;

@@ -21,7 +21,9 @@ class Scanner {
   struct Span {
     const Label* labels;
     const Coverage* coverage;  ///< Null if all of it is full.
-    const double* weights;     ///< Null without a weighting; otherwise times coverage already.
+    /// With a weighting, one of these is set. Either includes the coverage.
+    const float* weights;
+    const double* precise_weights;
   };
 
   /// Moves to the `count` pixels (at most kSpan) from x in row y.
@@ -54,8 +56,8 @@ class Scanner {
   std::vector<Row*> rows_;  // From top to bottom.
   std::vector<const Label*> label_rows_;
   std::vector<Pixel> pixels_;
-  std::vector<float> raw_weights_;
-  std::vector<double> weights_;
+  std::vector<float> weights_;
+  std::vector<double> precise_weights_;
   std::ptrdiff_t x_ = 0, y_ = 0;
   std::size_t count_ = 0;
 };

@@ -79,7 +79,8 @@ class _Extraction:
         """The checked options, mask and pixel weights."""
         named, weights = self.weighting, None
         if named is not None and not isinstance(named, str):
-            named, weights = None, _plane(named, "weighting")
+            weights = _plane(named, "weighting")
+            named = None
             if weights.dtype.char not in "?BHfd":
                 weights = weights.astype(np.float64)
         choice(self.channel_order, "channel_order", get_args(ChannelOrder))

@@ -34,15 +34,6 @@ inline Colors splat_color(const ColorPlanes& from, std::size_t i) {
           splat(from.root[i])};
 }
 
-template <bool Fused, class V>
-inline V add_product(V p, V q, V r) {
-  if constexpr (Fused) {
-    return fused(p, q, r);
-  } else {
-    return p * q + r;
-  }
-}
-
 /// The same bits at every level unless `Fused`. Factors of x alone are hoisted out of a loop over
 /// y.
 template <class T, bool Fused = false>
@@ -59,11 +50,16 @@ inline Vector<T> distance_squared(const ColorLanes<Vector<T>>& x, const ColorLan
 
 /// 1 - 3α/4 + α³/16 for α = distance / radius, factored so that rounding cannot make it negative.
 template <bool Fused = true>
-inline Floats overlap(const Colors& x, const Colors& y, float inverse_radius) {
-  const Floats distance = sqrt(distance_squared<float, Fused>(x, y));
+inline Floats overlap_at(Floats squared_distance, float inverse_radius) {
   const Floats depth =
-      max(add_product<Fused>(distance, splat(-0.5F * inverse_radius), splat(1.0F)), Floats{});
+      max(add_product<Fused>(sqrt(squared_distance), splat(-0.5F * inverse_radius), splat(1.0F)),
+          Floats{});
   return depth * depth * add_product<Fused>(depth, splat(-0.5F), splat(1.5F));
+}
+
+template <bool Fused = true>
+inline Floats overlap(const Colors& x, const Colors& y, float inverse_radius) {
+  return overlap_at<Fused>(distance_squared<float, Fused>(x, y), inverse_radius);
 }
 
 }  // namespace

@@ -15,63 +15,104 @@ LabPlanes offset(LabPlanes planes, std::size_t by) {
   return {planes.l + by, planes.a + by, planes.b + by};
 }
 
-// Lab's cube root, to within 4e-7 of itself, with no division.
+// lab_curve() leaves this factor for the last step to apply.
+constexpr double kCurveScale = 0.4475356019;
+constexpr auto kCurveAtZero = static_cast<float>(kLabOffset / kCurveScale);
+
+// Lab's cube root, to within 5e-7 of itself, with no division.
+template <bool Fused>
 inline Floats lab_curve(Floats t) {
-  // A third of the exponent gives y near t^(-1/3); then the root is t y² (t y³)^(-2/3).
-  const Floats guess = convert<Floats>(bits_as<Ints>(t)) * (-1.0F / 3) + 1419911168.0F;
-  const auto y = bits_as<Floats>(convert<Ints>(guess));
-  const Floats ty2 = t * y * y;
-  const Floats e = ty2 * y - 1.0F;
-  const Floats e2 = e * e;
-  const Floats fix =
-      (e * -0.66665208F + 1.0F) + e2 * ((e * -0.49939094F + 0.555576062F) + e2 * 0.453373172F);
-  const Floats line = t * static_cast<float>(kLabSlope) + static_cast<float>(kLabOffset);
-  return t > static_cast<float>(kLabKnee) ? ty2 * fix : line;
+  // A third of the exponent gives y near t^(-1/3). The root is then t y² e^(-2/3) for e = t y³, and
+  // a quartic, as two factors, fits that power between 0.9 and 1.11.
+  const auto y = bits_as<Floats>(0x54a26000U - (bits_as<Uints>(t) >> 15) * 10923U);
+  const Floats ty = t * y, y2 = y * y;
+  const Floats p = add_product<Fused>(ty, y2, splat(-1.997011014F));
+  const Floats q = add_product<Fused>(ty, y2, splat(-0.5610049964F));
+  const Floats root = ty * y * add_product<Fused>(p, p, splat(0.5648098391F)) *
+                      add_product<Fused>(q, q, splat(1.240693996F));
+  const Floats line = add_product<Fused>(t, splat(static_cast<float>(kLabSlope / kCurveScale)),
+                                         splat(kCurveAtZero));
+  return t > static_cast<float>(kLabKnee) ? root : line;
+}
+
+// From linear R, G and B to Y, X and Z. As steps away from green, a gray gets exactly a = b = 0.
+template <bool Fused>
+inline void to_xyz(LabPlanes planes, std::size_t i) {
+  const Floats g = load(planes.a + i), dr = load(planes.l + i) - g, db = load(planes.b + i) - g;
+  const auto row = [&](int k) {
+    const Floats blue = add_product<Fused>(db, splat(static_cast<float>(kToXyz[k][2])), g);
+    return add_product<Fused>(dr, splat(static_cast<float>(kToXyz[k][0])), blue);
+  };
+  store(planes.a + i, row(0));
+  store(planes.l + i, row(1));
+  store(planes.b + i, row(2));
+}
+
+// Calls meanwhile(i) for each vector, to fill the time that the arithmetic leaves the load units.
+template <bool Fused, class Meanwhile>
+inline void finish(LabPlanes planes, std::size_t count, Meanwhile meanwhile) {
+  for (std::size_t i = 0; i < count; i += kLanes) {
+    to_xyz<Fused>(planes, i);
+  }
+  for (std::size_t i = 0; i < count; i += kLanes) {
+    store(planes.l + i, lab_curve<Fused>(load(planes.l + i)));
+    meanwhile(i, 0);
+    store(planes.a + i, lab_curve<Fused>(load(planes.a + i)));
+    meanwhile(i, 1);
+    store(planes.b + i, lab_curve<Fused>(load(planes.b + i)));
+    meanwhile(i, 2);
+  }
+  for (std::size_t i = 0; i < count; i += kLanes) {
+    const Floats fx = load(planes.a + i), fy = load(planes.l + i), fz = load(planes.b + i);
+    // The nudge keeps white from falling short of 100.
+    const Floats lightness = (fy - kCurveAtZero) * static_cast<float>(116.00004 * kCurveScale);
+    store(planes.l + i, min(lightness, splat(100.0F)));
+    store(planes.a + i, (fx - fy) * static_cast<float>(500 * kCurveScale));
+    store(planes.b + i, (fy - fz) * static_cast<float>(200 * kCurveScale));
+  }
 }
 
 void linear_to_lab(LabPlanes planes, std::size_t count) {
-  for (std::size_t i = 0; i < count; i += kLanes) {
-    // Written as steps away from green, so that a gray gets exactly a = b = 0.
-    const Floats g = load(planes.a + i), dr = load(planes.l + i) - g, db = load(planes.b + i) - g;
-    const auto row = [&](int k) {
-      return g + (dr * static_cast<float>(kToXyz[k][0]) + db * static_cast<float>(kToXyz[k][2]));
-    };
-    store(planes.a + i, row(0));
-    store(planes.l + i, row(1));
-    store(planes.b + i, row(2));
-  }
-  for (std::size_t i = 0; i < count; i += kLanes) {
-    const Floats fx = lab_curve(load(planes.a + i)), fy = lab_curve(load(planes.l + i));
-    const Floats fz = lab_curve(load(planes.b + i));
-    store(planes.l + i, min(fy * 116.0F - 16.0F, splat(100.0F)));
-    store(planes.a + i, (fx - fy) * 500.0F);
-    store(planes.b + i, (fy - fz) * 200.0F);
-  }
+  finish<false>(planes, count, [](std::size_t, int) {});
 }
 
 void pixels_to_lab(const Pixel* pixels, std::size_t count, LabPlanes lab) {
   const float* linear = linear_light_table();
-  for (std::size_t start = 0; start < count; start += kBlock) {
-    const std::size_t size = min(kBlock, count - start);
-    const LabPlanes block = offset(lab, start);
-    const auto* bytes = reinterpret_cast<const std::uint8_t*>(pixels + start);
-    for (std::size_t first = 0; first < size; first += kLanes) {
-      for (std::size_t i = first; i < first + kLanes; ++i) {
-        std::memcpy(block.l + i, linear + bytes[4 * i], sizeof(float));
-        std::memcpy(block.a + i, linear + bytes[4 * i + 1], sizeof(float));
-        std::memcpy(block.b + i, linear + bytes[4 * i + 2], sizeof(float));
-      }
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(pixels);
+  float* const planes[] = {lab.l, lab.a, lab.b};
+  const auto look_up = [&](std::size_t first, int channel) {
+    for (std::size_t i = 0; i < kLanes; ++i) {
+      std::memcpy(planes[channel] + first + i, linear + bytes[4 * (first + i) + channel],
+                  sizeof(float));
     }
-    linear_to_lab(block, size);
+  };
+  // The table is read one block ahead of the arithmetic.
+  constexpr std::size_t kAhead = 128;
+  for (std::size_t i = 0; i < min(kAhead, count); i += kLanes) {
+    for (int channel = 0; channel < 3; ++channel) {
+      look_up(i, channel);
+    }
+  }
+  for (std::size_t start = 0; start < count; start += kAhead) {
+    finish<false>(offset(lab, start), min(kAhead, count - start), [&](std::size_t i, int channel) {
+      if (start + kAhead + i < count) {
+        look_up(start + kAhead + i, channel);
+      }
+    });
   }
 }
 
-// A minimax fit of the sRGB curve, weighted by its effect on Lab, which stays under 0.003.
+// A minimax fit of the sRGB curve, weighted by its effect on Lab, which stays under 0.004.
 inline Floats linear_light(Floats x) {
+  const auto line = [x](float slope, float offset) {
+    return fused(x, splat(slope), splat(offset));
+  };
   const Floats x2 = x * x;
-  const Floats low = (x * 0.0353042079F + 0.000853623796F) + x2 * (x * 0.850789222F + 0.486092281F);
-  const Floats high = (x * 0.741561355F - 0.795130317F) + x2 * (x * 0.105476289F - 0.424935427F);
-  const Floats curve = low + (x2 * x2) * high;
+  const Floats low =
+      fused(x2, line(0.850789222F, 0.486092281F), line(0.0353042079F, 0.000853623796F));
+  const Floats high =
+      fused(x2, line(0.105476289F, -0.424935427F), line(0.741561355F, -0.795130317F));
+  const Floats curve = fused(x2 * x2, high, low);
   return x > static_cast<float>(kSrgbKnee) ? curve : x * static_cast<float>(1 / kSrgbSlope);
 }
 
@@ -108,7 +149,7 @@ bool floats_to_lab(const float* rgb, std::size_t count, LabPlanes lab) {
     if (true_lanes(farthest > bits_as<std::int32_t>(0.5F + kFloatSlack)) != 0) {
       return false;
     }
-    linear_to_lab(block, size);
+    finish<true>(block, size, [](std::size_t, int) {});
   }
   return true;
 }

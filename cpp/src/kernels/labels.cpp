@@ -9,31 +9,32 @@ inline Floats channel(Uints pixels, int index) {
   return convert<Floats>(bits_as<Ints>(pixels >> 8 * index & 0xffU));
 }
 
-// Places stay in floats, which hold them exactly: SSE2 cannot multiply 32-bit integers.
 class Axes {
  public:
   explicit Axes(const int* intervals)
       : n{static_cast<float>(intervals[0]), static_cast<float>(intervals[1]),
-          static_cast<float>(intervals[2])} {}
+          static_cast<float>(intervals[2])},
+        last_{intervals[0] - 1, intervals[1] - 1, intervals[2] - 1} {}
 
   /// From positions measured in intervals.
   Ints label(Floats x, Floats y, Floats z) const {
-    return convert<Ints>(floor(x, 0) * (n[1] * n[2]) + floor(y, 1) * n[2]) + place(z, 2);
+    return (place(x, 0) * (last_[1] + 1) + place(y, 1)) * (last_[2] + 1) + place(z, 2);
   }
 
   const float n[3];
 
  private:
-  Ints place(Floats x, int axis) const { return convert<Ints>(min(x, splat(n[axis] - 1))); }
-  Floats floor(Floats x, int axis) const { return convert<Floats>(place(x, axis)); }
+  Ints place(Floats x, int axis) const { return min(convert<Ints>(x), splat(last_[axis])); }
+
+  std::int32_t last_[3];
 };
 
 void rgb(const Pixel* pixels, std::size_t count, const int* intervals, Label* labels) {
-  const Axes axes(intervals);
+  const std::uint32_t reds = intervals[0], greens = intervals[1], blues = intervals[2];
   for (std::size_t i = 0; i < count; i += kLanes) {
     const Uints p = load(pixels + i);
-    const auto position = [&](int k) { return channel(p, k) * (axes.n[k] / 256); };
-    store(labels + i, axes.label(position(0), position(1), position(2)));
+    const Uints r = (p & 0xffU) * reds >> 8, g = (p & 0xff00U) * greens >> 16;
+    store(labels + i, (r * greens + g) * blues + ((p & 0xff0000U) * blues >> 24));
   }
 }
 

@@ -161,7 +161,7 @@ std::size_t tally(const Pixel* pixels, std::size_t count, int bits, Tally* talli
       const auto step = load<Tally>(steps + 4 * i);
       Tally& cell = tallies[cells[i]];
       cell += step;
-      if (cell < step) {
+      if (COLORHIST_RARELY(cell < step)) {
         wrapped[wraps++] = {cells[i], cell};
         cell = 0;
       }

@@ -100,6 +100,30 @@ inline std::size_t survey(const Boxes& box, const ColorPlanes& centers, float* b
   return static_cast<std::size_t>(Lanes<std::int32_t>(which).at[lane]);
 }
 
+// Lists the centers `base` + i for the bits i of `chosen`, and writes the squared distances from
+// each to the first `vectors` vectors of points at `start`. What is done with those is left to a
+// second loop: in one, the chain of dependent operations is too long for the CPU to overlap.
+template <bool Fused>
+inline std::size_t measure(const ColorPlanes& points, std::size_t start, std::size_t vectors,
+                           const ColorPlanes& centers, std::size_t base, std::uint32_t chosen,
+                           std::int32_t* listed, Floats (*squares)[kVectors]) {
+  std::size_t count = 0;
+  for (; chosen != 0; chosen &= chosen - 1, ++count) {
+    listed[count] = lowest_bit(chosen);
+    const Colors center = splat_color(centers, base + listed[count]);
+    COLORHIST_UNROLL
+    for (std::size_t v = 0; v < vectors; ++v) {
+      squares[count][v] =
+          distance_squared<float, Fused>(center, load_colors(points, start + v * kLanes));
+    }
+  }
+  return count;
+}
+
+// As integers, distances keep their order. With a center's place in its batch for the lowest bits,
+// one minimum finds both the distance, to 4 parts in a million, and the first center that has it.
+constexpr std::int32_t kPlaceBits = kGroup - 1;
+
 void nearest(const ColorPlanes& points, const GroupBoxes& boxes, std::size_t first,
              std::size_t last, const ColorPlanes& centers, float* scratch, Label* labels,
              float* squares) {
@@ -108,37 +132,41 @@ void nearest(const ColorPlanes& points, const GroupBoxes& boxes, std::size_t fir
     // A likely center sets the distance that the others have to beat.
     const std::size_t likely =
         min(survey(splat_box(boxes, group), centers, scratch), centers.size - 1);
-    Floats best[kVectors], worst{};
-    Ints label[kVectors];
     const Colors guess = splat_color(centers, likely);
-    for (std::size_t v = 0; v < kVectors; ++v) {
-      best[v] = distance_squared<float>(guess, load_colors(points, start + v * kLanes));
-      label[v] = splat(static_cast<Label>(likely));
-      worst = max(worst, best[v]);
+    Floats worst{};
+    for (std::size_t i = start; i < start + kGroup; i += kLanes) {
+      worst = max(worst, distance_squared<float, true>(guess, load_colors(points, i)));
     }
-    scratch[likely] = kFar;
-    const float limit = highest(worst);
+    const float limit = highest(worst) * 1.001F;
+
+    Ints best[kVectors], label[kVectors] = {};
+    for (Ints& distance : best) {
+      distance = splat(INT32_MAX & ~kPlaceBits);
+    }
     for (std::size_t base = 0; base < centers.size; base += kGroup) {
-      std::uint32_t rivals = select_items(
+      const std::uint32_t rivals = select_items(
           base, centers.size, [&](std::size_t i) { return load(scratch + i) <= limit; });
-      for (; rivals != 0; rivals &= rivals - 1) {
-        const std::size_t rival = base + lowest_bit(rivals);
-        const Colors center = splat_color(centers, rival);
-        const Ints number = splat(static_cast<Label>(rival));
+      if (rivals == 0) {
+        continue;
+      }
+      std::int32_t listed[kGroup];
+      Floats measured[kGroup][kVectors];
+      const std::size_t count =
+          measure<false>(points, start, kVectors, centers, base, rivals, listed, measured);
+      Ints keys[kVectors];
+      std::memcpy(keys, best, sizeof keys);
+      for (std::size_t k = 0; k < count; ++k) {
         for (std::size_t v = 0; v < kVectors; ++v) {
-          const Floats square =
-              distance_squared<float>(center, load_colors(points, start + v * kLanes));
-          label[v] = square < best[v]    ? number
-                     : square == best[v] ? min(number, label[v])
-                                         : label[v];
-          best[v] = min(square, best[v]);
+          keys[v] = min(keys[v], (bits_as<Ints>(measured[k][v]) & ~kPlaceBits) | listed[k]);
         }
       }
+      for (std::size_t v = 0; v < kVectors; ++v) {
+        label[v] = keys[v] < best[v] ? (keys[v] & kPlaceBits) + static_cast<Label>(base) : label[v];
+        best[v] = keys[v] & ~kPlaceBits;
+      }
     }
-    for (std::size_t v = 0; v < kVectors; ++v) {
-      store(labels + start + v * kLanes, label[v]);
-      store(squares + start + v * kLanes, best[v]);
-    }
+    std::memcpy(labels + start, label, sizeof label);
+    std::memcpy(squares + start, best, sizeof best);
   }
 }
 
@@ -175,30 +203,42 @@ std::size_t cover(const ColorPlanes& points, const GroupBoxes& boxes, std::size_
   }
 }
 
-// Writes the density at the points of one group.
-inline void group_density(const ColorPlanes& points, const GroupBoxes& boxes, std::size_t group,
-                          const ColorPlanes& centers, const float* weights, float radius,
-                          float* values) {
+// Writes the density at the first `Vectors` vectors of points of one group.
+template <std::size_t Vectors>
+void partial_density(const ColorPlanes& points, const GroupBoxes& boxes, std::size_t group,
+                     const ColorPlanes& centers, const float* weights, float radius,
+                     float* values) {
   const Boxes box = splat_box(boxes, group);
-  const std::size_t start = group * kGroup, size = min(kGroup, points.size - start);
   const float reach = 4 * radius * radius, inverse_radius = 1 / radius;
-  for (std::size_t i = 0; i < kGroup; i += kLanes) {
-    store(values + i, Floats{});
-  }
+  Floats sums[kVectors] = {};
   for (std::size_t base = 0; base < centers.size; base += kGroup) {
     const std::uint32_t near = select_items(base, centers.size, [&](std::size_t i) {
       return gap(box, load_colors(centers, i)).bound < reach;
     });
-    for (std::uint32_t rest = near; rest != 0; rest &= rest - 1) {
-      const std::size_t index = base + lowest_bit(rest);
-      const Colors center = splat_color(centers, index);
-      const Floats weight = splat(weights[index]);
-      for (std::size_t i = 0; i < size; i += kLanes) {
-        const Floats share = overlap(center, load_colors(points, start + i), inverse_radius);
-        store(values + i, fused(share, weight, load(values + i)));
+    std::int32_t listed[kGroup];
+    Floats measured[kGroup][kVectors];
+    const std::size_t count =
+        measure<true>(points, group * kGroup, Vectors, centers, base, near, listed, measured);
+    for (std::size_t k = 0; k < count; ++k) {
+      const Floats weight = splat(weights[base + listed[k]]);
+      for (std::size_t v = 0; v < Vectors; ++v) {
+        sums[v] = fused(overlap_at(measured[k][v], inverse_radius), weight, sums[v]);
       }
     }
   }
+  std::memcpy(values, sums, sizeof sums);
+}
+
+// A small histogram fills only part of its group.
+inline void group_density(const ColorPlanes& points, const GroupBoxes& boxes, std::size_t group,
+                          const ColorPlanes& centers, const float* weights, float radius,
+                          float* values) {
+  const std::size_t size = points.size - group * kGroup;
+  constexpr std::size_t kThreeQuarters = (3 * kVectors + 3) / 4;
+  const auto run = size <= kGroup / 2                ? partial_density<kVectors / 2>
+                   : size <= kThreeQuarters * kLanes ? partial_density<kThreeQuarters>
+                                                     : partial_density<kVectors>;
+  run(points, boxes, group, centers, weights, radius, values);
 }
 
 void density(const ColorPlanes& points, const GroupBoxes& boxes, std::size_t first,

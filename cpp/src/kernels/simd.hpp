@@ -44,6 +44,19 @@
 #include <arm_neon.h>
 #endif
 
+// Before a short loop over vectors that should stay in registers; GCC gives up on nested ones.
+#if defined(__GNUC__) && !defined(__clang__)
+#define COLORHIST_UNROLL _Pragma("GCC unroll 16")
+#else
+#define COLORHIST_UNROLL
+#endif
+
+#if defined(__GNUC__) || defined(__clang__)
+#define COLORHIST_RARELY(condition) __builtin_expect(condition, false)
+#else
+#define COLORHIST_RARELY(condition) (condition)
+#endif
+
 namespace colorhist::detail {
 namespace {
 
@@ -170,6 +183,16 @@ inline Floats fused(Floats x, Floats y, Floats z) {
 #else
   return x * y + z;
 #endif
+}
+
+/// x * y + z, with the same bits at every level unless `Fused`.
+template <bool Fused, class V>
+inline V add_product(V x, V y, V z) {
+  if constexpr (Fused) {
+    return fused(x, y, z);
+  } else {
+    return x * y + z;
+  }
 }
 
 /// Bit i is set where lane i of a comparison of 32-bit values is true.

@@ -10,7 +10,9 @@ namespace colorhist::detail {
 constexpr float kHiddenLightness = -100;
 
 struct WeightKernels {
-  using FromColors = void (*)(const LabPlanes* rows, std::size_t count, float* weights);
+  /// `hidden` says whether any pixel may be marked as hidden.
+  using FromColors = void (*)(const LabPlanes* rows, std::size_t count, bool hidden,
+                              float* weights);
   using FromLabels = void (*)(const Label* const* rows, std::size_t count, float* weights);
 
   FromColors laplacian_squared, laplacian, inverse_laplacian;
