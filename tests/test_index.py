@@ -19,6 +19,8 @@ QUESTIONS = {
     "exact": lambda index, **options: index.search(picture(1000), exact=True, **options),
     "expand": lambda index, **options: index.search(picture(1000), expand=True, **options),
     "mix": lambda index, **options: index.search(MIX, **options),
+    "containing": lambda index, **options: index.search_containing("green", **options),
+    "region": lambda index, **options: index.search_region(picture(1000), **options),
 }
 
 
@@ -47,6 +49,15 @@ def assert_same_hits(actual, expected):
 def test_finds_the_other_crop_of_a_photo(index, photos):
     index.add([path.stem for path in photos], photos)
     assert [hit.id for hit in index.search(index["chelsea"], k=2)] == ["chelsea", "chelsea_face"]
+
+
+def test_a_region_hit_has_its_box(index):
+    add(index, range(20))
+    host = picture(500).repeat(4, axis=0).repeat(4, axis=1)
+    host[48:, :64] = picture(501).repeat(2, axis=0).repeat(2, axis=1)
+    index.add(["host"], [host])
+    [hit] = index.search_region(picture(501), k=1)
+    assert (hit.id, hit.box) == ("host", pytest.approx((0, 0.5, 0.5, 1), abs=0.1))
 
 
 def test_scores_are_similarities(index):

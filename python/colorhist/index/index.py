@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias, cast, get_args
 
 from colorhist._arguments import choice, flag, listed, real, thread_count, wrong_type
 from colorhist._batch import map_images
+from colorhist._containing import ColorShares, search_containing
 from colorhist._descriptor import Descriptor, describe
 from colorhist._extract import ChannelOrder
 from colorhist._histogram import Histogram
+from colorhist._regions import search_region
 from colorhist._search import Matches, search
 from colorhist.errors import ArgumentError, ArgumentTypeError, Error, StorageError, UnknownIdError
 from colorhist.index import editing
@@ -201,6 +203,42 @@ class Index:
         the query's nearest neighbors.
         """
         find = partial(search, query=query, exact=exact, expand=expand, channel_order=channel_order)
+        return self._search(find, k, min_score, among, folder, threads)
+
+    def search_containing(
+        self,
+        colors: ColorShares,
+        *,
+        exclude: ColorShares = (),
+        tolerance: float = 10.0,
+        k: int = 10,
+        min_score: float | None = None,
+        among: Among = None,
+        folder: PathLike | None = None,
+        threads: int | None = None,
+    ) -> Hits:
+        """The images with at least the shares of `colors` and at most those of `exclude`.
+
+        A basic word such as "red" matches all its shades, and any other color matches within
+        `tolerance` CIE94 units. The score is the share of the image that has the wanted colors.
+        """
+        find = partial(search_containing, colors=colors, exclude=exclude, tolerance=tolerance)
+        return self._search(find, k, min_score, among, folder, threads)
+
+    def search_region(
+        self,
+        query: ImageLike | Descriptor,
+        *,
+        k: int = 10,
+        min_score: float | None = None,
+        among: Among = None,
+        folder: PathLike | None = None,
+        exact: bool = False,
+        channel_order: ChannelOrder = "rgb",
+        threads: int | None = None,
+    ) -> Hits:
+        """The images that have the query somewhere in them, at any size. Each hit has a `box`."""
+        find = partial(search_region, query=query, exact=exact, channel_order=channel_order)
         return self._search(find, k, min_score, among, folder, threads)
 
     def _search(
