@@ -14,7 +14,7 @@ import typer
 import colorhist as ch
 from colorhist.cli import terminal
 
-COMMANDS: tuple[str, ...] = ()
+COMMANDS: tuple[str, ...] = ("evaluate",)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -1,11 +1,14 @@
 """Measures, test collections and experiments for judging a way of comparing images."""
 
+from colorhist.evaluation.clustering import cluster_homogeneity, cluster_spread
 from colorhist.evaluation.composites import (
     Composites,
     box_overlap,
     hard_composites,
     original_composites,
 )
+from colorhist.evaluation.experiments import EXPERIMENTS, run_experiments
+from colorhist.evaluation.labeled import Score, score_method
 from colorhist.evaluation.ranking import (
     RECALLS,
     average_precisions,
@@ -14,16 +17,28 @@ from colorhist.evaluation.ranking import (
     precision_recall,
     spatial_precision,
 )
+from colorhist.evaluation.report import Report
+from colorhist.evaluation.retention import Retention, color_retention, colorfulness
 
 __all__ = [
+    "EXPERIMENTS",
     "RECALLS",
     "Composites",
+    "Report",
+    "Retention",
+    "Score",
     "average_precisions",
     "box_overlap",
+    "cluster_homogeneity",
+    "cluster_spread",
+    "color_retention",
+    "colorfulness",
     "hard_composites",
     "knn_accuracy",
     "mean_average_precision",
     "original_composites",
     "precision_recall",
+    "run_experiments",
+    "score_method",
     "spatial_precision",
 ]

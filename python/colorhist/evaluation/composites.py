@@ -24,6 +24,10 @@ from colorhist.evaluation.photos import (
     too_few,
 )
 
+SCALES = {"1/4": 0.25, "1/2": 0.5, "3/4": 0.75}
+"""The scales of the published test."""
+HARD_SCALES = (0.25, 0.6)
+
 # The photos are held in memory, at 0.3 MB each.
 _MAX_HOST_POOL = 900
 _JPEG_QUALITY = 80
@@ -51,8 +55,7 @@ class Composites:
     @property
     def boxes(self) -> NDArray[np.float64]:
         """Where each composite's patch is: left, top, right, bottom, from 0 to 1."""
-        pixels = np.array([self._pixel_box(i) for i in range(len(self))], np.float64)
-        return pixels / np.tile(SIZE, 2)
+        return np.asarray(np.divide([self._pixel_box(i) for i in range(len(self))], SIZE * 2))
 
     def at_scale(self, scale: float) -> Composites:
         """The same photos and pairings, with every patch at `scale` a side."""
@@ -159,7 +162,7 @@ def hard_composites(
     """
     composites, random = _pair_up(photos, queries, hosts, seed, threads, on_error)
     count = len(composites)
-    scales, gains = random.uniform(0.25, 0.6, count), random.uniform(0.92, 1.08, count)
+    scales, gains = random.uniform(*HARD_SCALES, count), random.uniform(0.92, 1.08, count)
     return replace(composites, _scales=scales, _gains=gains)
 
 

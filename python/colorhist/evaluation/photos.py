@@ -20,6 +20,7 @@ OnError: TypeAlias = Callable[[Any, Error], object] | None
 
 SIZE = (384, 256)
 """The width and height of the papers' photos."""
+_LONGEST = 512
 
 
 def list_photos(photos: Photos, on_error: OnError) -> list[ImageLike]:
@@ -39,9 +40,20 @@ def resized(photo: Photo, size: tuple[int, int]) -> Photo:
     return np.asarray(Image.fromarray(photo).resize(size, Image.Resampling.LANCZOS, reducing_gap=3))
 
 
+def small_photo(image: ImageLike) -> Photo:
+    """An image with its shape and alpha, shrunk if it is longer than 512 pixels."""
+    photo = read_image(load_pixels(image, at_least=_LONGEST))
+    height, width = photo.shape[:2]
+    if (scale := _LONGEST / max(height, width)) < 1:
+        photo = resized(photo, (max(round(width * scale), 1), max(round(height * scale), 1)))
+    if photo.shape[2] == 4 and not photo[..., 3].any():
+        raise ArgumentError("the image is fully transparent")
+    return photo
+
+
 def standard_photo(image: ImageLike) -> Photo:
     """An image stretched to SIZE, and laid on white if it has alpha."""
-    photo = resized(read_image(load_pixels(image, at_least=2 * max(SIZE))), SIZE)
+    photo = resized(read_image(load_pixels(image, at_least=_LONGEST)), SIZE)
     if photo.shape[2] == 3:
         return photo
     backdrop, layer = Image.new("RGB", SIZE, "white"), Image.fromarray(photo)

@@ -7,7 +7,7 @@ label. By default the queries are the items themselves, and each is left out of 
 outside queries, with nothing left out. Queries that have no relevant item do not count.
 """
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -20,6 +20,8 @@ from colorhist.errors import ArgumentError
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.intp]
 Labels: TypeAlias = Iterable[Hashable]
+Ranking: TypeAlias = tuple[Floats, Ints, int]
+"""The items' scores for one query, the numbers of their labels, and the number of its own."""
 
 RECALLS = tuple(step / 20 for step in range(1, 21))
 
@@ -33,10 +35,10 @@ def label_numbers(labels: Labels, name: str, known: dict[Hashable, int]) -> Ints
     return np.array(numbers, np.intp)
 
 
-def _rows(
+def rankings(
     scores: ArrayLike, labels: Labels, query_labels: Labels | None, query_items: ArrayLike | None
-) -> Iterator[tuple[Floats, Ints, int]]:
-    """For each query that counts: the items' scores, their labels' numbers, and its own."""
+) -> Iterator[Ranking]:
+    """Checks the arguments, and yields the ranking of each query that counts."""
     known: dict[Hashable, int] = {}
     classes = label_numbers(labels, "labels", known)
     everything = np.arange(len(classes))
@@ -90,7 +92,7 @@ def average_precisions(
     Equal scores give the exact mean over all their orders, so the order of the input cannot help.
     """
     results, harmonic = [], None
-    for row, classes, own in _rows(scores, labels, query_labels, query_items):
+    for row, classes, own in rankings(scores, labels, query_labels, query_items):
         if harmonic is None:
             harmonic = np.append(0, np.cumsum(1 / np.arange(1, len(row) + 1)))
         ahead, size, found, hits = _ties(row, classes == own)
@@ -129,7 +131,7 @@ def precision_recall(
     if not ((levels > 0) & (levels <= 1)).all():
         raise ArgumentError("recalls must be above 0 and at most 1")
     curves = []
-    for row, classes, own in _rows(scores, labels, query_labels, query_items):
+    for row, classes, own in rankings(scores, labels, query_labels, query_items):
         ahead, size, found, hits = _ties(row, classes == own)
         count = np.arange(1, len(hits) + 1)
         precisions = count / (ahead + (count - found) * (size + 1) / (hits + 1))
@@ -147,9 +149,17 @@ def knn_accuracy(
     query_items: ArrayLike | None = None,
 ) -> float:
     """The share of queries that their `k` nearest items label rightly, voting as in `classify`."""
-    k = integer(k, "k", low=1)
-    rows = _rows(scores, labels, query_labels, query_items)
-    return float(np.mean([vote(-row, classes.tolist(), k) == own for row, classes, own in rows]))
+    rows = rankings(scores, labels, query_labels, query_items)
+    return float(knn_curve(rows, [integer(k, "k", low=1)])[0])
+
+
+def knn_curve(rows: Iterable[Ranking], ks: Sequence[int]) -> Floats:
+    """`knn_accuracy` for each of `ks`."""
+    right = []
+    for row, classes, own in rows:
+        close = row >= np.sort(row)[-min(max(ks), len(row))]
+        right.append([vote(-row[close], classes[close].tolist(), k) == own for k in ks])
+    return np.asarray(np.mean(right, axis=0))
 
 
 def spatial_precision(
@@ -164,9 +174,14 @@ def spatial_precision(
 
     A query with fewer than `k` relevant items goes as far as its last.
     """
-    k = integer(k, "k", low=1)
+    rows = rankings(scores, labels, query_labels, query_items)
+    return float(spatial_curve(rows, [integer(k, "k", low=1)])[0])
+
+
+def spatial_curve(rows: Iterable[Ranking], ks: Sequence[int]) -> Floats:
+    """`spatial_precision` for each of `ks`."""
     shares = []
-    for row, classes, own in _rows(scores, labels, query_labels, query_items):
-        wanted = np.sort(row[classes == own])
-        shares.append(np.mean(classes[row >= wanted[-min(k, len(wanted))]] == own))
-    return float(np.mean(shares))
+    for row, classes, own in rows:
+        ahead, size, found, hits = _ties(row, classes == own)
+        shares.append(((found + hits) / (ahead + size))[np.minimum(ks, len(hits)) - 1])
+    return np.asarray(np.mean(shares, axis=0))
