@@ -60,7 +60,7 @@ def emd_matrix(
     """The distance from each row to each column, or between the rows if `columns` is None."""
     try:
         # The solver itself: for a pair of photos, the checks in `ot.emd` take as long as it does.
-        from ot.lp.emd_wrap import check_result, emd_c  # type: ignore[import-untyped]
+        from ot.lp.emd_wrap import check_result, emd_c
     except ImportError as error:
         raise MissingExtraError.for_extra("The earth mover's distance", "eval") from error
 
