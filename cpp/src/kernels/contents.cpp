@@ -47,7 +47,7 @@ float share_in_ball(const BinTable& bins, const ColorBall& ball, float needed) {
     // center then spread about this mean, over a range that grows with the bin and the ball.
     const Floats spread = bin_spreads(bins, i), shares = bin_shares(bins, i);
     const Floats mean =
-        distance_squared<float>(center, bin_colors(bins, i)) + spread * spread * 0.6F;
+        distance_squared<float>(center, bin_colors(bins, i)) + spread * spread * 0.5F;
     const Floats range = spread * (4 * ball.tolerance) + 1e-3F;
     const Floats depth = (ball.tolerance * ball.tolerance - mean) / range + 0.5F;
     const Floats found = shares * min(max(depth, Floats{}), splat(1.0F));

@@ -43,9 +43,11 @@ struct Polar {
 /// Below this chroma a color has no hue to speak of. Bluish and yellowish grays still pass as gray
 /// where equally strong greens and pinks do not, and near black all hues fade.
 inline Floats neutral_chroma(const Polar& c) {
-  return polyline(c.hue,
-                  {{0, 8}, {75, 10}, {100, 13}, {135, 9}, {200, 9}, {265, 11.5F}, {310, 9}}) *
-         polyline(c.l, {{3, 2}, {14, 1.05F}, {25, 0.95F}, {50, 1.1F}, {75, 1.05F}, {90, 0.9F}});
+  constexpr Knot kByHue[] = {{20, 9},  {75, 10.5F},  {105, 15}, {135, 11},
+                             {200, 9}, {265, 11.5F}, {310, 13}, {360, 9}};
+  constexpr Knot kByLightness[] = {{2, 1.8F},  {10, 1.15F}, {25, 0.95F},
+                                   {50, 1.1F}, {75, 1.05F}, {92, 0.82F}};
+  return polyline(c.hue, kByHue) * polyline(c.l, kByLightness);
 }
 
 inline Ints neutral_word(const Polar& c) {
@@ -57,8 +59,8 @@ inline Ints neutral_word(const Polar& c) {
 inline Ints red_sector_word(const Polar& c) {
   const Floats pink = polyline(c.hue, {{3, 38}, {15, 48}, {25, 56}, {40, 62}}) +
                       polyline(c.chroma, {{20, -3}, {40, 0}, {70, 5}});
-  const Floats dull = polyline(c.hue, {{10, 0.3F}, {25, 0.45F}, {35, 0.75F}, {45, 1.1F}}) +
-                      polyline(c.l, {{8, 0.6F}, {18, 0}});
+  const Floats dull = polyline(c.hue, {{10, 0.3F}, {25, 0.55F}, {35, 0.87F}, {45, 1.1F}}) +
+                      polyline(c.l, {{8, 0.6F}, {18, 0}, {38, 0}, {58, -0.3F}});
   const Ints dark = c.saturation > dull ? word(ColorWord::red) : word(ColorWord::brown);
   return c.l > pink ? word(ColorWord::pink) : dark;
 }
@@ -67,7 +69,7 @@ inline Ints red_sector_word(const Polar& c) {
 inline Ints warm_word(const Polar& c) {
   const Floats yellow_hue = polyline(c.l, {{65, 83}, {90, 78}});
   const Floats least_l = polyline(c.hue, {{45, 43}, {55, 47}, {80, 64}, {100, 68}});
-  const Floats least_chroma = polyline(c.l, {{50, 58}, {65, 46}, {80, 34}, {90, 19}, {96, 15}}) -
+  const Floats least_chroma = polyline(c.l, {{50, 58}, {65, 46}, {75, 36}, {90, 17}, {96, 15}}) -
                               polyline(c.hue, {{45, 7}, {60, 0}});
   const Ints vivid = c.hue < yellow_hue ? word(ColorWord::orange) : word(ColorWord::yellow);
   const Ints dull = c.l < 90.0F ? word(ColorWord::brown) : word(ColorWord::white);
@@ -85,7 +87,7 @@ inline Ints word_of(Floats l, Floats a, Floats b) {
   const Floats red = polyline(l, {{20, 5}, {38, -8}, {48, -24}, {60, -35}, {85, -38}});
   const Floats orange = polyline(l, {{20, 42}, {35, 45}, {55, 45}, {70, 42}, {85, 55}, {92, 66}});
   const Floats green = polyline(l, {{25, 95}, {60, 94}, {72, 102}, {95, 110}}) +
-                       polyline(chroma, {{12, 4}, {40, 0}});
+                       polyline(chroma, {{12, 7}, {35, 0}});
   const Floats blue = polyline(l, {{40, 202}, {60, 196}, {85, 183}});
 
   Ints found = word(ColorWord::blue);
