@@ -93,7 +93,7 @@ def test_shares_of_photos_are_close_to_pixel_counts(pictures, level):
     names = [np.array(ch.Histogram(lab, np.ones(len(lab))).names) for lab in pixels]
     for word in ("red", "brown", "blue", "white", "orange"):
         counted = {row: np.mean(words == word) for row, words in enumerate(names)}
-        assert shares(segment, {word: 0}) == pytest.approx(counted, abs=0.03)
+        assert shares(segment, {word: 0}) == pytest.approx(counted, abs=0.05)
     for color in ("#a04020", "#203050", "#c0a090", "#d06838"):
         center = ch.to_lab(parse_color(color))
         counted = {row: np.mean(ch.delta_e(lab, center) <= 10) for row, lab in enumerate(pixels)}

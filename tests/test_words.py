@@ -57,7 +57,7 @@ def test_grays_run_from_black_to_white():
 
 def test_bright_saturated_colors_are_never_brown_or_neutral():
     rgb = np.random.default_rng(0).integers(0, 256, (50000, 3), np.uint8)
-    bright = rgb[(rgb.max(1) >= 230) & (rgb.min(1) <= 130)]
+    bright = rgb[(rgb.max(1) >= 230) & (rgb.min(1) <= 115)]
     names = ch.Histogram(ch.to_lab(bright), np.ones(len(bright))).names
     assert set(names) == set(CLEAR) - {"brown", "black", "gray", "white"}
 

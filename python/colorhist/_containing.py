@@ -17,7 +17,7 @@ ColorShares: TypeAlias = Mapping[Any, float] | Iterable[ColorLike] | ColorLike
 
 _Color: TypeAlias = str | tuple[int, int, int]
 
-_DEFAULT_SHARE = 0.01
+DEFAULT_SHARE = 0.01
 
 
 def _word_or_rgb(color: ColorLike) -> _Color:
@@ -31,7 +31,7 @@ def _conditions(colors: Any, name: str) -> list[tuple[_Color, float]]:
     else:
         items = [colors] if isinstance(colors, str) else listed(colors, name, "colors")
         is_one_color = items and all(isinstance(item, int | np.integer) for item in items)
-        pairs = [(color, _DEFAULT_SHARE) for color in ([items] if is_one_color else items)]
+        pairs = [(color, DEFAULT_SHARE) for color in ([items] if is_one_color else items)]
     conditions: dict[_Color, float] = {}
     for color, given in pairs:
         share, key = real(given, f"the share of {color!r} in {name}"), _word_or_rgb(color)
