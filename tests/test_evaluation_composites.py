@@ -51,6 +51,18 @@ def test_the_seed_alone_decides(photos):
     assert not np.array_equal(first, other)
 
 
+@pytest.mark.parametrize("shape", [(1, 1), (1, 5000), (1500, 2400)])
+def test_photos_of_any_size_keep_their_layout(shape):
+    def ramps(height, width):
+        y, x = (np.indices((height, width)) + 0.5) / [[[height]], [[width]]]
+        return np.dstack([x, y if shape[0] > 1 else y * 0, x * 0]).astype(np.float32)
+
+    photo = ramps(*shape)
+    query = ev.hard_composites([photo, photo], queries=1, hosts=1).queries[0]
+    expected = ramps(256, 384) if shape[1] > 1 else photo
+    assert np.abs(query - 255 * expected).max() < 2
+
+
 def test_hidden_colors_stay_hidden():
     clear = np.zeros((8, 8, 4), np.uint8)
     assert (ev.original_composites([clear, clear], queries=1, hosts=1)[0] == 255).all()

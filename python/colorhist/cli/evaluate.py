@@ -10,7 +10,7 @@ from colorhist.cli.progress import Progress
 
 
 def _size(description: str, default: str | bool = True, *, least: int = 1) -> object:
-    return typer.Option(min=least, metavar="N", help=description, show_default=default)
+    return typer.Option(min=least, max=10_000, metavar="N", help=description, show_default=default)
 
 
 def evaluate(

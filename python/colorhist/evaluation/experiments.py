@@ -15,7 +15,7 @@ from colorhist.evaluation.labeled import weighted
 from colorhist.evaluation.photos import OnError
 from colorhist.evaluation.report import Report
 from colorhist.evaluation.retention import retention
-from colorhist.evaluation.study import Folder, Progress, Study
+from colorhist.evaluation.study import MAX_IMAGES, Folder, Progress, Study
 
 EXPERIMENTS = (
     "retention",
@@ -93,7 +93,7 @@ def run_experiments(
 
 
 def _size(value: int | None, name: str) -> int | None:
-    return None if value is None else integer(value, name, low=1)
+    return None if value is None else integer(value, name, low=1, high=MAX_IMAGES)
 
 
 def _once_each(on_error: Callable[[Any, Error], object]) -> Callable[[Any, Error], None]:

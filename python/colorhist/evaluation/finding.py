@@ -26,7 +26,7 @@ from colorhist.evaluation.methods import (
     extract_all,
     region_boxes,
 )
-from colorhist.evaluation.ranking import RECALLS, Floats
+from colorhist.evaluation.ranking import RECALLS, Floats, Ints
 from colorhist.evaluation.report import Cell, Chart, Report, Table, points
 from colorhist.evaluation.study import Study
 
@@ -91,8 +91,8 @@ class _Collection:
             overlaps.append(box_overlap(region_boxes(query, [items[i] for i in own]), boxes[own]))
         return float(np.mean(np.concatenate(overlaps) >= 0.5))
 
-    def neighbors(self) -> Iterator[tuple[str, list[ranking.Ranking]]]:
-        """For each method, the composites' leave-one-out rankings."""
+    def neighbors(self) -> Iterator[tuple[str, Floats, Ints | None]]:
+        """Each method's name, its scores among the composites, and its queries if not all."""
         study, labels = self._study, self._made.labels
         # One composite of each class, then a second of each, and so on.
         sample = np.arange(len(labels)).reshape(-1, study.hosts).T.ravel()[: study.sample]
@@ -105,12 +105,11 @@ class _Collection:
                 scores = method.scores(study, self._stage, [items[i] for i in sample], items)
             else:
                 scores = method.scores(study, self._stage, items, items)
-                yield method.name, list(ranking.rankings(scores, labels, None, None))
+                yield method.name, scores, None
                 scores = scores[sample]
             # A fast method on the same sample shows what the sampling itself changes.
             if sampled and (method.slow or method.name == _WC):
-                rows = ranking.rankings(scores, labels, None, sample)
-                yield f"{method.name} (sample)", list(rows)
+                yield f"{method.name} (sample)", scores, sample
 
 
 class OriginalTest:
@@ -134,11 +133,14 @@ class OriginalTest:
     @cached_property
     def _curves(self) -> dict[str, dict[str, tuple[Floats, Floats]]]:
         """By scale and method, the k-NN accuracies and the spatial precisions."""
-        depths = range(1, self._study.hosts)
+        labels, depths = self._made.labels, range(1, self._study.hosts)
         return {
             size: {
-                name: (ranking.knn_curve(rows, _VOTERS), ranking.spatial_curve(rows, depths))
-                for name, rows in collection.neighbors()
+                name: (
+                    ranking.knn_curve(ranking.rankings(scores, labels, None, asked), _VOTERS),
+                    ranking.spatial_curve(ranking.rankings(scores, labels, None, asked), depths),
+                )
+                for name, scores, asked in collection.neighbors()
             }
             for size, collection in self._collections.items()
         }

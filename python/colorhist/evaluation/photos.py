@@ -21,6 +21,7 @@ OnError: TypeAlias = Callable[[Any, Error], object] | None
 SIZE = (384, 256)
 """The width and height of the papers' photos."""
 _LONGEST = 512
+_STRIP_ROWS = 32
 
 
 def list_photos(photos: Photos, on_error: OnError) -> list[ImageLike]:
@@ -37,15 +38,24 @@ def too_few(found: int, needed: int, reason: str) -> ArgumentError:
 
 def resized(photo: Photo, size: tuple[int, int]) -> Photo:
     """`photo` at a (width, height)."""
-    return np.asarray(Image.fromarray(photo).resize(size, Image.Resampling.LANCZOS, reducing_gap=3))
+    return np.asarray(Image.fromarray(photo).resize(size, Image.Resampling.LANCZOS))
+
+
+def _shrunk(pixels: NDArray[Any], size: tuple[int, int]) -> Photo:
+    """Decoded pixels at a (width, height). Going by strips avoids any copy at full size."""
+    height, width = pixels.shape[:2]
+    factors = max(width // (2 * size[0]), 1), max(height // (2 * size[1]), 1)
+    step = factors[1] * _STRIP_ROWS
+    strips = (read_image(pixels[top : top + step]) for top in range(0, height, step))
+    return resized(np.vstack([Image.fromarray(strip).reduce(factors) for strip in strips]), size)
 
 
 def small_photo(image: ImageLike) -> Photo:
     """An image with its shape and alpha, shrunk if it is longer than 512 pixels."""
-    photo = read_image(load_pixels(image, at_least=_LONGEST))
-    height, width = photo.shape[:2]
-    if (scale := _LONGEST / max(height, width)) < 1:
-        photo = resized(photo, (max(round(width * scale), 1), max(round(height * scale), 1)))
+    pixels = load_pixels(image, at_least=_LONGEST)
+    height, width = pixels.shape[:2]
+    scale = min(_LONGEST / max(height, width), 1)
+    photo = _shrunk(pixels, (max(round(width * scale), 1), max(round(height * scale), 1)))
     if photo.shape[2] == 4 and not photo[..., 3].any():
         raise ArgumentError("the image is fully transparent")
     return photo
@@ -53,7 +63,7 @@ def small_photo(image: ImageLike) -> Photo:
 
 def standard_photo(image: ImageLike) -> Photo:
     """An image stretched to SIZE, and laid on white if it has alpha."""
-    photo = resized(read_image(load_pixels(image, at_least=_LONGEST)), SIZE)
+    photo = _shrunk(load_pixels(image, at_least=_LONGEST), SIZE)
     if photo.shape[2] == 3:
         return photo
     backdrop, layer = Image.new("RGB", SIZE, "white"), Image.fromarray(photo)

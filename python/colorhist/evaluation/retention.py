@@ -80,7 +80,7 @@ def _interval_labels(lab: NDArray[np.float32], centers: NDArray[np.float64]) -> 
     for cell in np.flatnonzero(table):
         center = centers[0] + (low + np.unravel_index(cell, shape)) * steps
         table[cell] = delta_e(center, centers).argmin()
-    return table.take(cells)
+    return np.asarray(table[cells])
 
 
 def colorfulness(image: ImageLike) -> float:

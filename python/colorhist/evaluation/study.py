@@ -8,7 +8,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from colorhist._batch import map_images
 from colorhist._binning import Adaptive
-from colorhist.errors import Error
+from colorhist.errors import ArgumentError, Error
 from colorhist.evaluation.composites import Composites
 from colorhist.evaluation.photos import OnError
 from colorhist.evaluation.report import Cell
@@ -19,6 +19,9 @@ Result = TypeVar("Result")
 Folder: TypeAlias = str | os.PathLike[str]
 Progress: TypeAlias = Callable[[int, int, str], object]
 """Hears how many steps are done, of how many, and the name of the stage."""
+
+MAX_IMAGES = 10_000
+"""In one experiment, which may hold a score for every pair of them."""
 
 
 @dataclass(frozen=True)
@@ -60,10 +63,13 @@ class Study:
 
     def composites(self, generate: Callable[..., Composites], queries: int) -> Composites:
         """Runs one of the generators; `queries` is the experiment's own size."""
+        queries = self.queries or queries
+        if queries * self.hosts > MAX_IMAGES:
+            raise ArgumentError(f"queries × hosts must be at most {MAX_IMAGES}")
         self.report(0, 1, "Reading")
         return generate(
             self.folder,
-            queries=self.queries or queries,
+            queries=queries,
             hosts=self.hosts,
             seed=self.seed,
             threads=self.threads,
