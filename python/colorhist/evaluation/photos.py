@@ -47,7 +47,8 @@ def _shrunk(pixels: NDArray[Any], size: tuple[int, int]) -> Photo:
     factors = max(width // (2 * size[0]), 1), max(height // (2 * size[1]), 1)
     step = factors[1] * _STRIP_ROWS
     strips = (read_image(pixels[top : top + step]) for top in range(0, height, step))
-    return resized(np.vstack([Image.fromarray(strip).reduce(factors) for strip in strips]), size)
+    reduced = [np.asarray(Image.fromarray(strip).reduce(factors)) for strip in strips]
+    return resized(np.vstack(reduced), size)
 
 
 def small_photo(image: ImageLike) -> Photo:
