@@ -1,4 +1,5 @@
 add_executable(colorhist_tests
+    contents.cpp
     main.cpp
     transform.cpp
 )

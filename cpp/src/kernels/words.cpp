@@ -55,13 +55,13 @@ inline Ints neutral_word(const Polar& c) {
   return c.l < 20.0F ? word(ColorWord::black) : light;
 }
 
-/// Light reds are pink, and dull ones brown.
-inline Ints red_sector_word(const Polar& c) {
+/// Light reds are pink, and dull ones take their `warm` word: orange or brown.
+inline Ints red_sector_word(const Polar& c, Ints warm) {
   const Floats pink = polyline(c.hue, {{3, 38}, {15, 48}, {25, 56}, {40, 62}}) +
                       polyline(c.chroma, {{20, -3}, {40, 0}, {70, 5}});
   const Floats dull = polyline(c.hue, {{10, 0.3F}, {25, 0.55F}, {35, 0.87F}, {45, 1.1F}}) +
                       polyline(c.l, {{8, 0.6F}, {18, 0}, {38, 0}, {58, -0.3F}});
-  const Ints dark = c.saturation > dull ? word(ColorWord::red) : word(ColorWord::brown);
+  const Ints dark = c.saturation > dull ? word(ColorWord::red) : warm;
   return c.l > pink ? word(ColorWord::pink) : dark;
 }
 
@@ -90,10 +90,11 @@ inline Ints word_of(Floats l, Floats a, Floats b) {
                        polyline(chroma, {{12, 7}, {35, 0}});
   const Floats blue = polyline(l, {{40, 202}, {60, 196}, {85, 183}});
 
+  const Ints warm = warm_word(c);
   Ints found = word(ColorWord::blue);
   found = hue >= purple ? word(ColorWord::purple) : found;
-  found = hue >= red ? red_sector_word(c) : found;
-  found = hue >= orange ? warm_word(c) : found;
+  found = hue >= red ? red_sector_word(c, warm) : found;
+  found = hue >= orange ? warm : found;
   found = hue >= green ? word(ColorWord::green) : found;
   found = hue >= blue ? word(ColorWord::blue) : found;
   return chroma < neutral_chroma({l, chroma, angle, c.saturation}) ? neutral_word(c) : found;

@@ -1,0 +1,84 @@
+"""Times search_region on 100,000 images and search_containing on a million, beside faiss.
+
+python bench/regions_and_colors.py [regions] [containing] [recall]
+"""
+
+from harness import duration, each, print_table, race  # isort: skip
+
+import sys
+from functools import partial
+
+import faiss
+import numpy as np
+from collection import crops, peer_vector, peer_vectors, segments
+
+import colorhist as ch
+from colorhist._containing import search_containing
+from colorhist._regions import search_region
+
+MILLION = 1_000_000
+
+CONTAINING = (
+    ({"red": 0.05}, ()),
+    ({"blue": 0.2, "green": 0.2}, "red"),
+    ({"#123456": 0.2}, ()),
+    ({"red": 0.05, "#123456": 0.2}, ()),
+    ({"#8b7355": 0.05}, ()),
+    ({"#8b7355": 0.05, "#556b2f": 0.05, "#708090": 0.05}, ()),
+    ({"#cc0000": 0.01}, "#000000"),
+    ({}, "#808080"),
+)
+
+
+def region_queries(count):
+    """Half are parts of photos that the collection has other parts of, and half are not."""
+    images = [*crops(count // 2, 1000), *crops(count // 2, 1001, held_out=True)]
+    return [ch.describe(image[: len(image) * 2 // 3, : len(image) * 2 // 3]) for image in images]
+
+
+def peer_time():
+    """Seconds for one query to faiss IndexFlatIP on a million 288-bin histograms."""
+    index = faiss.IndexFlatIP(288)
+    for part in peer_vectors(MILLION):
+        index.add(part)
+    query = peer_vector(next(crops(1, 1000)))[None]
+    return race({"faiss": lambda: index.search(query, 10)})["faiss"]
+
+
+def region_rows(peer):
+    for count, exact in ((10_000, False), (100_000, False), (10_000, True)):
+        queries = region_queries(8)
+        find = partial(search_region, segments(count), exact=exact, threads=1)
+        time = race({"ours": each(find, queries)}, rounds=2)["ours"] / len(queries)
+        name = f"`search_region`{', exact' * exact}, {count:,} images"
+        yield name, duration(time), f"{time / peer:.2f}"
+
+
+def containing_rows(peer):
+    rows = segments(MILLION)
+    for colors, exclude in CONTAINING:
+        job = partial(search_containing, rows, colors, exclude=exclude, threads=1)
+        time = race({"ours": job})["ours"]
+        name = f"`{colors}`" + (f" without `{exclude}`" if exclude else "")
+        yield name, duration(time), f"{time / peer:.2f}"
+
+
+def recall():
+    rows, found = segments(100_000), []
+    for query in region_queries(40):
+        fast, exact = (search_region(rows, query, exact=x, threads=1) for x in (False, True))
+        found.append(np.mean(fast.scores[:10] >= exact.scores[9]))
+    return f"Recall of the exact top 10 among 100,000 images: {np.mean(found):.3f}"
+
+
+if __name__ == "__main__":
+    tables = {"regions": region_rows, "containing": containing_rows}
+    chosen = sys.argv[1:] or [*tables, "recall"]
+    if timed := [tables[name] for name in chosen if name in tables]:
+        peer = peer_time()
+        print(f"faiss on a million: {duration(peer)}")
+        print_table(
+            ("Search", "Time", "Over faiss's"), (row for rows in timed for row in rows(peer))
+        )
+    if "recall" in chosen:
+        print(recall())
