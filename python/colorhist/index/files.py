@@ -1,6 +1,7 @@
 """The catalog's record of the files that `update` has read. Ids added by hand have none."""
 
 import os
+import sqlite3
 import time
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple, TypeAlias
@@ -39,10 +40,21 @@ def settled_stamp(status: os.stat_result) -> Stamp:
     return size, mtime, -1 if abs(time.time_ns() - max(mtime, ctime)) < tick else ctime
 
 
+def _check_paths(values: Iterable[bytes]) -> None:
+    try:
+        if "\0" not in key_text(b"/".join(values)):
+            return
+    except (TypeError, ValueError):
+        pass
+    raise sqlite3.DatabaseError("it lists a file whose path is not text")
+
+
 def stamps_in(database: Database, folder: bytes) -> dict[bytes, Stamp]:
     """The stamps of the files directly in a folder, by name."""
     query = "SELECT name, size, mtime, ctime FROM files WHERE folder = ?"
-    return {row[0]: row[1:] for row in database.execute(query, (folder,))}
+    stamps = {row[0]: row[1:] for row in database.execute(query, (folder,))}
+    _check_paths(stamps)
+    return stamps
 
 
 def record_of(database: Database, key: bytes) -> Record | None:
@@ -55,14 +67,16 @@ def record_of(database: Database, key: bytes) -> Record | None:
 def failures_under(database: Database, prefix: bytes) -> dict[bytes, str]:
     """The reasons for the known bad files under a folder, by key."""
     query = f"SELECT folder, name, failure FROM files WHERE {_UNDER} AND failure IS NOT NULL"
-    rows = database.execute(query, (prefix, prefix_end(prefix)))
-    return {folder + name: failure for folder, name, failure in rows}
+    rows = database.execute(query, (prefix, prefix_end(prefix))).fetchall()
+    _check_paths(name for _, name, _ in rows)
+    return {folder + name: str(failure) for folder, name, failure in rows}
 
 
 def mounts_under(database: Database, prefix: bytes) -> dict[bytes, str]:
     """The folders with records under a folder, each with the mount point that its drive had."""
     query = f"SELECT folder, mount FROM folders WHERE {_UNDER}"
-    rows = database.execute(query, (prefix, prefix_end(prefix)))
+    rows = database.execute(query, (prefix, prefix_end(prefix))).fetchall()
+    _check_paths(path for row in rows for path in row)
     return {folder: key_text(mount) for folder, mount in rows}
 
 

@@ -1,0 +1,198 @@
+"""A path that holds anything but a sound index gets a clear error, and is left as it is."""
+
+import json
+import os
+import random
+import shutil
+import sqlite3
+from contextlib import closing, suppress
+
+import pytest
+
+import colorhist as ch
+from colorhist.index import catalog
+from index_support import add, contents, described, entries, files_in, fill, segments
+
+
+@pytest.fixture(scope="module")
+def sound(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sound")
+    with ch.Index(folder) as index:
+        add(index, range(10))
+        add(index, range(10, 20))
+        index.remove(["id0000"])
+    return folder
+
+
+@pytest.fixture
+def path(sound, tmp_path):
+    return shutil.copytree(sound, tmp_path / "index")
+
+
+def sql(statement, *values):
+    def run(path):
+        with closing(sqlite3.connect(path / "catalog.sqlite")) as database, database:
+            database.execute(statement, values)
+
+    return run
+
+
+def relist(**changes):
+    """Damage that keeps the checksum of the list right."""
+
+    def run(path):
+        with closing(sqlite3.connect(path / "catalog.sqlite")) as database, database:
+            listing = catalog.read_listing(database, None)
+            catalog.write_listing(database, [(i._replace(**changes), r) for i, r in listing])
+
+    return run
+
+
+def overwrite(file, offset, data):
+    with open(file, "r+b") as stream:
+        stream.seek(offset)
+        stream.write(data)
+
+
+def swap(path):
+    first, second = segments(path)
+    first.rename(path / "spare")
+    second.rename(first)
+    (path / "spare").rename(second)
+
+
+DAMAGE = {
+    "truncated segment": lambda path: os.truncate(segments(path)[0], 5000),
+    "empty segment": lambda path: os.truncate(segments(path)[0], 0),
+    "missing segment": lambda path: segments(path)[0].unlink(),
+    "swapped segments": swap,
+    "overwritten descriptor": lambda path: overwrite(segments(path)[0], 9000, b"\x5a" * 8),
+    "missing catalog": lambda path: (path / "catalog.sqlite").unlink(),
+    "empty catalog": lambda path: os.truncate(path / "catalog.sqlite", 0),
+    "truncated catalog": lambda path: os.truncate(path / "catalog.sqlite", 6000),
+    "overwritten catalog": lambda path: overwrite(path / "catalog.sqlite", 0, b"junk" * 50),
+    "lost table": sql("DROP TABLE segments"),
+    "lost row": sql("DELETE FROM segments WHERE removed IS NULL"),
+    "lost removal": sql("UPDATE segments SET removed = NULL"),
+    "short removals": sql("UPDATE segments SET removed = x'00'"),
+    "text for a number": sql("UPDATE segments SET rows = 'ten'"),
+    "too many rows": relist(rows=11),
+    "far too many rows": relist(rows=2**62),
+    "negative size": relist(key_bytes=-1),
+    "name outside the index": relist(name="../" + "0" * 32 + ".segment"),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_damage_is_refused(path, damage):
+    DAMAGE[damage](path)
+    before = files_in(path)
+    with pytest.raises(ch.IndexFormatError, match="is damaged"):
+        ch.Index(path)
+    assert files_in(path) == before
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (sql("PRAGMA user_version = 2"), "newer format 2; upgrade"),
+        (sql("PRAGMA application_id = 7"), "not a colorhist index"),
+        (
+            sql("UPDATE meta SET value = ? WHERE name = 'descriptor'", json.dumps({"version": 9})),
+            "other descriptor settings",
+        ),
+    ],
+)
+def test_other_versions_are_refused(path, change, message):
+    change(path)
+    before = files_in(path)
+    with pytest.raises(ch.IndexFormatError, match=message):
+        ch.Index(path)
+    assert files_in(path) == before
+
+
+def test_something_else_is_never_overwritten(tmp_path):
+    [photo] = fill(tmp_path / "photos", [0])
+    before = files_in(tmp_path)
+    for path in (photo, tmp_path / "photos", tmp_path):
+        with pytest.raises(ch.IndexFormatError, match="not a colorhist index"):
+            ch.Index(path)
+    assert files_in(tmp_path) == before
+
+
+def test_reading_creates_nothing(tmp_path):
+    for path in (tmp_path / "none", tmp_path):
+        with pytest.raises(ch.IndexNotFoundError, match="no index"):
+            ch.Index(path, read_only=True)
+    assert os.listdir(tmp_path) == []
+
+
+def test_only_orphaned_segments_are_swept(path):
+    (orphan := path / ("0" * 32 + ".segment")).write_bytes(b"half")
+    (note := path / "my.segment").write_bytes(b"mine")
+    with ch.Index(path) as index:
+        assert orphan.exists()
+        add(index, [0])
+        assert (orphan.exists(), note.exists()) == (False, True)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows does not let a mapped file shrink")
+def test_a_segment_cut_short_under_a_reader(path):
+    with ch.Index(path) as index:
+        os.truncate(segments(path)[0], 100)
+        with pytest.raises(ch.IndexFormatError, match="changed size"):
+            index.search(described(0))
+
+
+@pytest.mark.parametrize("statement", ["folders SET mount = 7", "files SET name = x'ff'"])
+def test_bad_file_records_stop_an_update(tmp_path, statement):
+    expected = fill(tmp_path / "photos", [0])
+    with ch.Index(tmp_path / "index") as index:
+        index.update(tmp_path / "photos")
+        sql(f"UPDATE {statement}")(tmp_path / "index")
+        with pytest.raises(ch.IndexFormatError, match="is damaged"):
+            index.update(tmp_path / "photos")
+        assert contents(index) == expected
+
+
+class TestTooLargeToCheckOnOpening:
+    @pytest.fixture(autouse=True)
+    def unchecked(self, monkeypatch):
+        monkeypatch.setattr("colorhist.index.store._VERIFIED_ON_LOAD", 0)
+
+    def test_swapped_segments_are_still_refused(self, path):
+        swap(path)
+        with pytest.raises(ch.IndexFormatError, match="not the file"):
+            ch.Index(path)
+
+    def test_verify_and_compaction_find_the_damage(self, path):
+        with ch.Index(path) as index:
+            index.verify()
+            assert contents(index) == entries(range(1, 20))
+        DAMAGE["overwritten descriptor"](path)
+        before = set(segments(path))
+        with ch.Index(path) as index:
+            with pytest.raises(ch.IndexFormatError, match="checksum"):
+                index.verify()
+            add(index, [20])
+            with pytest.raises(ch.IndexFormatError, match="checksum"):
+                add(index, [21])
+        assert before < set(segments(path))
+
+    def test_any_bytes_give_an_answer_or_our_error(self, path):
+        rng, file = random.Random(0), segments(path)[0]
+        sound, mix, refused = file.read_bytes(), described(0).histogram, 0
+        for _ in range(60):
+            start = rng.randrange(64, rng.choice([400, len(sound)]))
+            file.write_bytes(sound)
+            overwrite(file, start, rng.randbytes(min(rng.choice([1, 4000]), len(sound) - start)))
+            refused += 1
+            with ch.Index(path) as index, suppress(ch.IndexFormatError):
+                hits = index.search(described(0), k=20) + index.search(
+                    mix, among=entries(range(20))
+                )
+                hits += index.search_region(described(0)) + index.search_containing("#080")
+                assert all(0 <= hit.score <= 1 for hit in hits)
+                assert len(list(index)) == 19
+                refused -= 1
+        assert 0 < refused < 60
