@@ -66,6 +66,9 @@ class Descriptor:
     def __repr__(self) -> str:
         return repr(self.histogram).replace("Histogram", "Descriptor", 1)
 
+    def _repr_html_(self) -> str:
+        return self.histogram._repr_html_()
+
 
 def wrap_descriptor(native: _core.Descriptor) -> Descriptor:
     """The public form of a descriptor from the core."""

@@ -16,9 +16,9 @@ namespace {
 
 using namespace detail;
 
-constexpr std::size_t kNodes = 400, kCandidates = 24, kNeighbors = 10;
-constexpr int kRounds = 30;
-constexpr double kRetention = 0.98, kLift = 0.9;
+constexpr std::size_t kNodes = 400, kCandidates = 24, kNeighbors = 8;
+constexpr int kRounds = 40;
+constexpr double kRetention = 0.99, kLift = 0.95;
 
 struct Edge {
   std::size_t from, to;
@@ -126,7 +126,7 @@ std::vector<Match> search_expanded(const std::vector<Segment>& segments, const D
     const std::size_t first = std::find(nodes.begin(), nodes.end(), 1) - nodes.begin();
     const double best = matches[first].score;
     for (std::size_t i = first; i < nodes.size(); ++i) {
-      matches[i].score += (best - matches[i].score) * kLift * amounts[nodes[i]];
+      matches[i].score += (best - matches[i].score) * kLift * std::sqrt(amounts[nodes[i]]);
     }
   }
   return best_of(matches, options.k, options.min_score);

@@ -30,18 +30,27 @@ double texture_factor(const Look& x, const Look& y) {
 Clustering fewer_bins(const std::vector<Lab>& colors, const std::vector<double>& weights) {
   // The next bin to keep is the one that would lose most by a merge. Taking the root of its weight
   // lets a small vivid bin outrank one more shade of a large area.
-  std::vector<double> losses(colors.size());
-  std::transform(weights.begin(), weights.end(), losses.begin(),
-                 [](double x) { return 1e6 * std::sqrt(x); });
-  std::vector<Lab> kept = colors.size() <= kDescriptorBins ? colors : std::vector<Lab>{};
-  while (kept.size() < std::min(colors.size(), kDescriptorBins)) {
-    kept.push_back(colors[std::max_element(losses.begin(), losses.end()) - losses.begin()]);
-    for (std::size_t i = 0; i < colors.size(); ++i) {
-      const double distance = delta_e(kept.back(), colors[i]);
-      losses[i] = std::min(losses[i], distance * distance * std::sqrt(weights[i]));
+  const Cloud bins(colors);
+  std::vector<Lab> kept = colors;
+  if (colors.size() > kDescriptorBins) {
+    std::vector<double> roots, losses;
+    for (const double weight : weights) {
+      roots.push_back(std::sqrt(weight));
+      losses.push_back(1e6 * roots.back());
+    }
+    Cloud last(1);
+    Nearest to_last;
+    for (kept.clear(); kept.size() < kDescriptorBins;) {
+      kept.push_back(colors[std::max_element(losses.begin(), losses.end()) - losses.begin()]);
+      last.set(0, kept.back());
+      last.prepare(1);
+      to_last.find(bins, last);
+      for (std::size_t i = 0; i < colors.size(); ++i) {
+        losses[i] = std::min(losses[i], to_last.squares[i] * roots[i]);
+      }
     }
   }
-  Clustering merged = assign(Cloud(colors), weights, std::move(kept), {});
+  Clustering merged = assign(bins, weights, std::move(kept), {});
   Means means(merged.centers.size());
   for (std::size_t i = 0; i < colors.size(); ++i) {
     means.add(i, merged.labels[i], colors[i], weights[i]);

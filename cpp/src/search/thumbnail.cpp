@@ -31,15 +31,18 @@ std::vector<Extent> extents(std::int64_t from, std::int64_t to) {
   };
   for (std::int64_t start = 0; start < from * to; start += from) {
     const std::int64_t first = start / to, last = (start + from - 1) / to;
-    result.push_back({first, last, part((first + 1) * to - start), part(start + from - last * to)});
+    const float last_part = last > first ? part(start + from - last * to) : 0;
+    result.push_back({first, last, part((first + 1) * to - start), last_part});
   }
   return result;
 }
 
-void sum_row(const Frame& frame, const Extent& rows, const std::vector<Extent>& columns, Sum* sums,
-             const Execution& execution) {
+// Returns the largest sum of coverage.
+float sum_row(const Frame& frame, const Extent& rows, const std::vector<Extent>& columns, Sum* sums,
+              const Execution& execution) {
   const auto add_pixels = kernels<TextureKernels>().add_pixels;
   std::size_t column = 0;
+  float most = 0;
   for (std::ptrdiff_t left = 0; left < frame.width(); left += kSpan) {
     const std::ptrdiff_t count = std::min(kSpan, frame.width() - left), right = left + count;
     alignas(64) float stacked[4 * kSpan];
@@ -54,21 +57,31 @@ void sum_row(const Frame& frame, const Extent& rows, const std::vector<Extent>& 
     for (; column < columns.size() && columns[column].first < right; ++column) {
       const Extent& extent = columns[column];
       Sum sum = sums[column];
-      for (std::ptrdiff_t x = std::max(extent.first, left); x <= extent.last && x < right; ++x) {
-        const float part = extent.part(x);
+      const auto add = [&](std::ptrdiff_t x, float part) {
         for (std::ptrdiff_t k = 0; k < 4; ++k) {
           sum[k] += part * stacked[4 * (x - left) + k];
         }
+      };
+      if (extent.first >= left) {
+        add(extent.first, extent.first_part);
       }
-      sums[column] = sum;
+      for (std::ptrdiff_t x = std::max(extent.first + 1, left); x < std::min(extent.last, right);
+           ++x) {
+        add(x, 1);
+      }
       if (extent.last >= right) {
+        sums[column] = sum;
         break;
       }
+      add(extent.last, extent.last_part);
+      sums[column] = sum;
+      most = std::max(most, sum[3]);
     }
     if (right < frame.width()) {
       checkpoint(execution);
     }
   }
+  return most;
 }
 
 }  // namespace
@@ -84,15 +97,13 @@ Thumbnail shrink(const Frame& frame, std::ptrdiff_t width, std::ptrdiff_t height
   const std::vector<Extent> rows = extents(frame.height(), height),
                             columns = extents(frame.width(), width);
   std::vector<Sum> sums(rows.size() * columns.size());
+  std::vector<float> peaks(rows.size());
   const std::size_t grain = 1 + (1 << 19) / (frame.width() * frame.height() / height);
   parallel_each(rows.size(), grain, execution, [&](std::size_t y, const Worker& worker) {
-    sum_row(frame, rows[y], columns, &sums[y * columns.size()], worker.execution);
+    peaks[y] = sum_row(frame, rows[y], columns, &sums[y * columns.size()], worker.execution);
   });
 
-  float most = 0;
-  for (const Sum& sum : sums) {
-    most = sum[3] > most ? sum[3] : most;
-  }
+  const float most = *std::max_element(peaks.begin(), peaks.end());
   require(most > 0, kNothingVisible);
   Thumbnail thumbnail{width, height, std::vector<Pixel>(sums.size() + kPadding), false};
   thumbnail.opaque = kernels<TextureKernels>().round_pixels(sums[0].data(), sums.size(), most,
