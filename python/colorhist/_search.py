@@ -21,7 +21,7 @@ Allowed: TypeAlias = Sequence[NDArray[np.bool_] | None] | None
 
 
 class Matches(NamedTuple):
-    """The best k rows, best first, and any others that tie with the last."""
+    """The best k rows, best first, and each segment's first k of those that tie with the last."""
 
     segments: NDArray[np.intp]
     rows: NDArray[np.intp]

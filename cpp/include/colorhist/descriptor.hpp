@@ -43,7 +43,8 @@ struct Look {
 
 /// A summary of a Look for the first pass of a search. Similar images have nearby sketches.
 struct Sketch {
-  std::uint8_t values[64];
+  /// Sixty values of four bits, low half first, and then the sum of their squares, low byte first.
+  std::uint8_t bytes[32];
 };
 
 /// The plain histogram. A weight is 65535 times the bin's share over the histogram's norm.

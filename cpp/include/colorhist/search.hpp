@@ -50,8 +50,9 @@ struct Match {
   double score;  ///< From 0 to 1; higher is better.
 };
 
-/// A search returns the best `k` matches, best first, followed by any others that tie with the
-/// last, so that the caller can break ties its own way. Equal scores are in the order of the rows.
+/// A search returns the best `k` matches, best first, and equal scores in the order of the rows.
+/// Of the rows that tie with the last, each segment's first `k` follow, so that a caller who keeps
+/// each segment sorted by a key can break ties by that key.
 struct SearchOptions {
   std::size_t k = 10;
   double min_score = 0;

@@ -6,13 +6,19 @@
 namespace colorhist::detail {
 namespace {
 
-// The hardware's own prefetching stops at each page, which halves the speed of a long scan.
-inline void fetch_ahead([[maybe_unused]] const std::uint8_t* bytes) {
+// From `ahead` bytes on, which may lie past the array. The hardware's own prefetching stops at
+// each page.
+inline void fetch_ahead([[maybe_unused]] const void* bytes, [[maybe_unused]] std::size_t size,
+                        [[maybe_unused]] std::size_t ahead) {
 #if COLORHIST_LANES > 1
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie past the array.
-  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(bytes) + 2048));
+  const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(bytes) + ahead;
+  for (std::size_t line = 0; line < size; line += 64) {
+    __builtin_prefetch(reinterpret_cast<const void*>(start + line));  // NOLINT(*-no-int-to-ptr)
+  }
 #endif
 }
+
+void fetch(const void* bytes, std::size_t size) { fetch_ahead(bytes, size, 0); }
 
 void unpack(const void* __restrict colors, const void* __restrict weights, std::size_t size,
             LookBins& __restrict bins) {
@@ -83,46 +89,87 @@ void add_rows(const float* __restrict rows, const float* weights, std::size_t co
   }
 }
 
-void score_sketches(const void* query, const void* sketches, std::size_t count,
-                    float* __restrict scores) {
-  std::int16_t wanted[kSketchBytes];
-  for (std::size_t i = 0; i < kSketchBytes; ++i) {
-    wanted[i] = static_cast<const std::uint8_t*>(query)[i];
+// |x - q|² = |x|² - 2 x·q + |q|², modulo 2^16, which no true distance reaches. A word shifted right
+// by 4k bits is its k-th value plus 16 times the word shifted further, so factors can be chosen
+// that cancel the higher values, and no masking is needed.
+void score_sketches(const void* query, const void* sketches, std::size_t count, float* scores) {
+  using Words = Vector<std::uint16_t, kLanes == 1 ? 1 : kLanes == 4 ? 8 : 16>;
+  constexpr std::size_t kWords = kSketchBytes / 2;
+  std::uint16_t words[kWords], factors[4][kWords] = {};
+  std::memcpy(words, query, kSketchBytes);
+  for (std::size_t i = 0; i + 1 < kWords; ++i) {
+    for (int k = 0, below = 0; k < 4; ++k) {
+      const int wanted = -2 * (words[i] >> 4 * k & 15);
+      factors[k][i] = static_cast<std::uint16_t>(wanted - 16 * below);
+      below = wanted;
+    }
   }
+  factors[0][kWords - 1] = 1;
+
   const auto* bytes = static_cast<const std::uint8_t*>(sketches);
   for (std::size_t row = 0; row < count; ++row, bytes += kSketchBytes) {
-    fetch_ahead(bytes);
-    // In this form, compilers use the instruction that multiplies and adds 16-bit pairs.
-    std::int32_t total = 0;
-    for (std::size_t i = 0; i < kSketchBytes; ++i) {
-      const auto difference = static_cast<std::int16_t>(bytes[i] - wanted[i]);
-      total += difference * difference;
+    fetch_ahead(bytes, kSketchBytes, 4096);
+    Words total{};
+    for (std::size_t i = 0; i < kWords; i += sizeof(Words) / 2) {
+      for (int k = 0; k < 4; ++k) {
+        total += 1U * (load<Words>(bytes + 2 * i) >> 4 * k) * load<Words>(factors[k] + i);
+      }
     }
-    scores[row] = static_cast<float>(-total);
+    const auto add = [](auto x, auto y) { return static_cast<decltype(x)>(x + y); };
+    store(scores + row, std::int32_t{reduce<std::uint16_t>(total, add)});
+  }
+  for (std::size_t row = 0; row < count; row += kLanes) {
+    store(scores + row,
+          convert<Floats>(-((load<Ints>(scores + row) + words[kWords - 1]) & 0xffff)));
   }
 }
 
 void score_mixes(const std::uint8_t* table, const void* mixes, std::size_t count, float* scores) {
+  // Entries are read back well after they are written: a load would stall on a wider store.
+  constexpr std::size_t kRows = 8;
   const auto* bytes = static_cast<const std::uint8_t*>(mixes);
-  for (std::size_t row = 0; row < count; ++row, bytes += kMixBytes) {
-    for (std::size_t line = 0; line < kMixBytes; line += 64) {
-      fetch_ahead(bytes + line);
+  for (std::size_t first = 0; first < count; first += kRows, bytes += kRows * kMixBytes) {
+    const std::size_t rows = min(kRows, count - first);
+    std::uint32_t entries[kRows][kLookBins], found[kRows][kLookBins];
+    for (std::size_t row = 0; row < rows; ++row) {
+      for (std::size_t i = 0; i < kLookBins; i += kLanes) {
+        const auto p = load<Uints>(bytes + row * kMixBytes + 4 * i);
+        store(entries[row] + i, (p >> 2 & 0x3fU) | (p >> 4 & 0xfc0U) | (p >> 6 & 0x3f000U));
+      }
     }
-    std::uint32_t entries[kLookBins];
-    for (std::size_t i = 0; i < kLookBins; i += kLanes) {
-      const auto p = load<Uints>(bytes + 4 * i);
-      store(entries + i, (p >> 2 & 0x3fU) | (p >> 4 & 0xfc0U) | (p >> 6 & 0x3f000U));
+    for (std::size_t row = 0; row < rows; ++row) {
+      fetch_ahead(bytes + row * kMixBytes, kMixBytes, 4096);
+      for (std::size_t i = 0; i < kLookBins; ++i) {
+        const std::uint32_t entry = table[entries[row][i]];
+        std::memcpy(&found[row][i], &entry, sizeof entry);
+      }
     }
-    std::int32_t total = 0;
-    for (std::size_t i = 0; i < kLookBins; ++i) {
-      total += table[entries[i]] * bytes[4 * i + 3];
+    for (std::size_t row = 0; row < rows; ++row) {
+      Uints total{};
+      for (std::size_t i = 0; i < kLookBins; i += kLanes) {
+        total += load(found[row] + i) * (load<Uints>(bytes + row * kMixBytes + 4 * i) >> 24);
+      }
+      scores[first + row] = sum(convert<Floats>(bits_as<Ints>(total)));
     }
-    scores[row] = static_cast<float>(total);
   }
 }
 
-constexpr MatchingKernels kKernels = {unpack,   correlate,      steady_density,
-                                      add_rows, score_sketches, score_mixes};
+std::size_t select(const float* scores, std::size_t count, float floor, std::uint32_t* found) {
+  std::size_t size = 0;
+  for (std::size_t start = 0; start < count; start += kGroup) {
+    std::uint32_t bits = 0;
+    for (std::size_t i = 0; i < kGroup; i += kLanes) {
+      bits |= true_lanes(load(scores + start + i) >= floor) << i;
+    }
+    for (bits &= ~0U >> (kGroup - min(kGroup, count - start)); bits != 0; bits &= bits - 1) {
+      found[size++] = static_cast<std::uint32_t>(start + lowest_bit(bits));
+    }
+  }
+  return size;
+}
+
+constexpr MatchingKernels kKernels = {unpack,         correlate,   steady_density, add_rows,
+                                      score_sketches, score_mixes, select,         fetch};
 
 }  // namespace
 

@@ -1,4 +1,4 @@
-// The loops that compare descriptors. No array of stored bytes needs padding.
+// The loops that compare descriptors. Of their arrays, only scores and colors need padding.
 #pragma once
 
 #include "layout.hpp"
@@ -6,7 +6,7 @@
 namespace colorhist::detail {
 
 // These repeat the sizes in colorhist/descriptor.hpp, which a kernel must not include.
-constexpr std::size_t kLookBins = 32, kLookLevels = 4, kSketchBytes = 64, kMixBytes = 5 * kLookBins;
+constexpr std::size_t kLookBins = 32, kLookLevels = 4, kSketchBytes = 32, kMixBytes = 5 * kLookBins;
 
 /// In a Look, differences in lightness count this much, and bins are spheres of this radius.
 constexpr float kLookLightness = 0.5F, kLookRadius = 8;
@@ -44,6 +44,12 @@ struct MatchingKernels {
   /// For each Mix, the sum of its bins' entries in `table` times their weights' high bytes.
   void (*score_mixes)(const std::uint8_t* table, const void* mixes, std::size_t count,
                       float* scores);
+
+  /// Lists the positions of the scores that are at least `floor`, and returns how many there are.
+  std::size_t (*select)(const float* scores, std::size_t count, float floor, std::uint32_t* found);
+
+  /// Starts loading `size` bytes into the cache.
+  void (*fetch)(const void* bytes, std::size_t size);
 
   static const MatchingKernels baseline, avx2, avx512;
 };

@@ -31,7 +31,7 @@ std::vector<Edge> link(const std::vector<OpenLook>& looks, const std::vector<Ske
   const std::size_t size = looks.size(), degree = std::min(kNeighbors, size - 1);
   std::vector<Edge> edges(size * degree);
   parallel_each(size, 64, execution, [&](std::size_t node, const Worker&) {
-    std::vector<float> closeness(size);
+    std::vector<float> closeness(size + kPadding);
     kernels<MatchingKernels>().score_sketches(&sketches[node], sketches.data(), size,
                                               closeness.data());
     // With the node's number in the low half, one comparison of integers also settles ties.

@@ -14,7 +14,10 @@ namespace {
 static_assert(kLookBins == kDescriptorBins && kLookLevels == Look::kLevels);
 static_assert(sizeof(Look) == 256 && sizeof(Sketch) == kSketchBytes && sizeof(Mix) == kMixBytes);
 
-constexpr std::size_t kSketchColors = kSketchBytes - kPatternGroups - kEdgeClasses;
+// A sketch leaves out the three classes of edge with far more color than luma, which are rare.
+constexpr std::size_t kSketchEdges[] = {0, 1, 4, 5, 6, 8, 9, 10, 11, 12, 13, 14, 15};
+constexpr std::size_t kSketchValues = 2 * (kSketchBytes - 2);
+constexpr std::size_t kSketchColors = kSketchValues - kPatternGroups - std::size(kSketchEdges);
 
 double texture_factor(const Look& x, const Look& y) {
   int total = 0;
@@ -140,17 +143,26 @@ Sketch make_sketch(const Look& look) {
     sizes[pattern_groups()[i % kPatternClasses]] += 1;
   }
 
+  // The factors weigh the parts, and the offsets bring their usual values within 0 to 15.
   Sketch sketch{};
-  std::uint8_t* next = sketch.values;
+  unsigned count = 0, square = 0;
+  const auto put = [&](double value) {
+    const unsigned code = to_byte(std::min(value, 15.0));
+    sketch.bytes[count / 2] |= code << count % 2 * 4;
+    square += code * code;
+    ++count;
+  };
   for (const float value : colors) {
-    *next++ = to_byte(96 + 70.0 * value * open.scale());
+    put(11.0 * value * open.scale() + 3);
   }
   for (std::size_t group = 0; group < kPatternGroups; ++group) {
-    *next++ = to_byte(0.8 * sums[group] / std::sqrt(sizes[group]));
+    put(0.125 * sums[group] / std::sqrt(sizes[group]) - 7);
   }
-  for (std::size_t i = 2 * kPatternClasses; i < Look::kTextureValues; ++i) {
-    *next++ = to_byte(0.7 * look.texture[i]);
+  for (const std::size_t edge : kSketchEdges) {
+    put(0.11 * look.texture[2 * kPatternClasses + edge]);
   }
+  sketch.bytes[kSketchBytes - 2] = static_cast<std::uint8_t>(square);
+  sketch.bytes[kSketchBytes - 1] = static_cast<std::uint8_t>(square >> 8);
   return sketch;
 }
 

@@ -45,7 +45,7 @@ std::vector<std::uint8_t> tabulate(const Histogram& query, const Execution& exec
     bins.density(colors, 0, colors.groups(), kRadius, density);
     for (std::uint32_t i = 0; i < kCube; ++i) {
       table[corner | offsets[i]] =
-          static_cast<std::uint8_t>(std::min(density[i] * scale + 0.5F, 255.0F));
+          static_cast<std::uint8_t>(std::min(density[i] * scale + 0.999F, 255.0F));
     }
   }
   return table;

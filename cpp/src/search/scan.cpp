@@ -3,13 +3,19 @@
 #include <algorithm>
 #include <cmath>
 #include <tuple>
+#include <utility>
 
-#include "../kernels/layout.hpp"
+#include "../dispatch.hpp"
+#include "../kernels/matching.hpp"
 #include "../parallel.hpp"
 #include "../require.hpp"
 
 namespace colorhist::detail {
 namespace {
+
+bool ranks_before(const Match& x, const Match& y) {
+  return std::tie(y.score, x.segment, x.row) < std::tie(x.score, y.segment, y.row);
+}
 
 // The best matches so far. Letting them pile up and dropping many at once is cheaper than a heap.
 class alignas(64) Best {
@@ -22,7 +28,7 @@ class alignas(64) Best {
   double floor() const { return floor_; }
 
   void offer(const Match& match) {
-    if (match.score >= floor_) {
+    if (match.score > floor_ || (match.score == floor_ && !is_surplus(match))) {
       matches_.push_back(match);
       if (matches_.size() / 2 >= std::max(k_, kept_)) {
         trim();
@@ -38,9 +44,8 @@ class alignas(64) Best {
 
   std::vector<Match> finish() {
     trim();
-    std::sort(matches_.begin(), matches_.end(), [](const Match& x, const Match& y) {
-      return std::tie(y.score, x.segment, x.row) < std::tie(x.score, y.segment, y.row);
-    });
+    std::sort(matches_.begin(), matches_.end(),
+              [](auto& x, auto& y) { return ranks_before(x, y); });
     return std::move(matches_);
   }
 
@@ -51,15 +56,34 @@ class alignas(64) Best {
       std::nth_element(matches_.begin(), last, matches_.end(),
                        [](const Match& x, const Match& y) { return x.score > y.score; });
       floor_ = last->score;
-      matches_.erase(
-          std::remove_if(last, matches_.end(), [&](const Match& x) { return x.score < floor_; }),
-          matches_.end());
+      auto end =
+          std::remove_if(last, matches_.end(), [&](const Match& x) { return x.score < floor_; });
+      const auto ties =
+          std::partition(matches_.begin(), end, [&](const Match& x) { return x.score > floor_; });
+      std::sort(ties, end, ranks_before);
+      const auto all_ties = std::exchange(end, ties);
+      std::size_t run = 0;
+      for (auto tie = ties; tie != all_ties; ++tie) {
+        run = end != ties && tie->segment == end[-1].segment ? run + 1 : 1;
+        if (run <= k_) {
+          *end++ = *tie;
+          last_tie_ = run == k_ ? *tie : last_tie_;
+        }
+      }
+      matches_.erase(end, matches_.end());
     }
     kept_ = matches_.size();
   }
 
+  // Turns away most of the ties that trim() would drop: a million rows can score 0.
+  bool is_surplus(const Match& match) const {
+    return match.score == last_tie_.score && match.segment == last_tie_.segment &&
+           match.row > last_tie_.row;
+  }
+
   std::size_t k_, kept_ = 0;
   double floor_;
+  Match last_tie_{0, 0, kNoFloor};  // The k-th of its segment with its score.
   std::vector<Match> matches_;
 };
 
@@ -157,11 +181,11 @@ std::vector<Match> scan(const std::vector<Segment>& segments, std::size_t k, dou
           return;
         }
         score_block(segment, first, count, floor, scores);
-        const float* const end = scores + count;
-        const auto reaches = [floor](float score) { return score >= floor; };
-        for (const float* at = scores; (at = std::find_if(at, end, reaches)) != end; ++at) {
-          if (const std::size_t row = first + (at - scores); is_allowed(segment, row)) {
-            best.offer({index, row, *at});
+        std::uint32_t found[kScanBlock];
+        const std::size_t size = kernels<MatchingKernels>().select(scores, count, floor, found);
+        for (std::size_t i = 0; i < size; ++i) {
+          if (const std::size_t row = first + found[i]; is_allowed(segment, row)) {
+            best.offer({index, row, scores[found[i]]});
           }
         }
       });

@@ -19,7 +19,7 @@ using Levels = std::array<double, Look::kLevels>;
 constexpr std::size_t kPatternClasses = 35, kEdgeClasses = 16;
 
 /// Similarity falls by a factor of e for this much squared distance between two textures.
-constexpr double kTextureUnit = 2 * 120 * 120;
+constexpr double kTextureUnit = 24000;
 
 /// The nearest byte.
 inline std::uint8_t to_byte(double value) {
