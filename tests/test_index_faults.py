@@ -106,7 +106,7 @@ def test_a_reader_rolls_back_half_a_commit(tmp_path):
     """
     with running(code, tmp_path) as child:
         child.wait()
-    assert (tmp_path / "catalog.sqlite-journal").exists()
+    assert (tmp_path / "catalog.sqlite").stat().st_size > 1e6
     with ch.Index(tmp_path, read_only=True) as index:
         assert contents(index) == entries([0])
 

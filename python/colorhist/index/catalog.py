@@ -103,12 +103,14 @@ class Catalog:
                 ready = self._check(database)
             if not ready and not create:
                 raise _not_found(self.path)
+            # Making and deleting a journal takes most of a commit's time. Keeping it also makes the
+            # commit durable without a sync of the folder.
+            database.execute("PRAGMA journal_mode = PERSIST")
+            database.execute("PRAGMA journal_size_limit = 1048576")
             if not ready:
                 with _transaction(database, write=True):
                     if not self._check(database):  # another process may have been quicker
                         _initialize(database)
-            # A commit must be on disk before the segments that it retires are deleted.
-            database.execute("PRAGMA synchronous = EXTRA")
         except BaseException:
             database.close()
             raise

@@ -37,7 +37,8 @@ def settled_stamp(status: os.stat_result) -> Stamp:
     """The stamp to record. One so recent that another write might not change it never matches."""
     size, mtime, ctime = stamp(status)
     tick = 20_000_000 if mtime % 10**9 or ctime % 10**9 else 2 * 10**9
-    return size, mtime, -1 if abs(time.time_ns() - max(mtime, ctime)) < tick else ctime
+    now = time.time_ns()
+    return size, mtime, -1 if min(abs(now - mtime), abs(now - ctime)) < tick else ctime
 
 
 def _check_paths(values: Iterable[bytes]) -> None:
