@@ -1,9 +1,14 @@
 cmake_minimum_required(VERSION 3.21)
-project(colorhist VERSION 0.1.0 LANGUAGES CXX)
+
+# The version is written once, in the Python package.
+file(STRINGS python/colorhist/__init__.py version REGEX "^__version__ = ")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version}")
+project(colorhist VERSION ${version} LANGUAGES CXX)
 
 option(COLORHIST_PYTHON "Build the Python extension module" OFF)
-option(COLORHIST_TESTS "Build the C++ tests" OFF)
-option(COLORHIST_WERROR "Treat warnings as errors" OFF)
+option(COLORHIST_TESTS "Build the C++ tests" ${PROJECT_IS_TOP_LEVEL})
+option(COLORHIST_INSTALL "Install the C++ library, headers and package" ${PROJECT_IS_TOP_LEVEL})
+option(COLORHIST_WERROR "Treat warnings as errors" "$ENV{COLORHIST_WERROR}")
 set(COLORHIST_BASELINE_LANES "" CACHE STRING
     "For testing: 1 runs the baseline kernels as MSVC does, 16 at the width of AVX-512")
 

@@ -67,25 +67,12 @@ set(binding_sources
     bindings/search.cpp
 )
 
-function(colorhist_configure target)
-  target_compile_features(${target} PUBLIC cxx_std_17)
-  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cpp/include)
-  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF)
-  # Clustering amplifies rounding, so no compiler may fuse a multiply and an add on its own.
-  if(MSVC)
-    target_compile_options(${target} PRIVATE /W3 /utf-8 $<$<BOOL:${COLORHIST_WERROR}>:/WX>
-                           $<$<CXX_COMPILER_ID:Clang>:/clang:-ffp-contract=off>)
-  else()
-    target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-psabi -ffp-contract=off
-                           -fno-math-errno $<$<BOOL:${COLORHIST_WERROR}>:-Werror>)
-  endif()
-endfunction()
+include(cmake/flags.cmake)
 
 add_library(colorhist STATIC ${sources})
 add_library(colorhist::colorhist ALIAS colorhist)
 colorhist_configure(colorhist)
-target_include_directories(colorhist INTERFACE
-    $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+target_include_directories(colorhist INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 find_package(Threads REQUIRED)
 target_link_libraries(colorhist PUBLIC Threads::Threads)
 
@@ -122,13 +109,18 @@ endif()
 if(COLORHIST_PYTHON)
   find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
   find_package(pybind11 CONFIG REQUIRED)
-  # Link-time optimization could move AVX code across the boundaries between the levels.
   pybind11_add_module(_core NO_EXTRAS ${binding_sources})
   colorhist_configure(_core)
   target_link_libraries(_core PRIVATE colorhist)
-  target_precompile_headers(_core PRIVATE <pybind11/numpy.h> <pybind11/stl.h>)
-  set_target_properties(colorhist PROPERTIES CXX_VISIBILITY_PRESET hidden)
-  install(TARGETS _core DESTINATION colorhist)
+  if(SKBUILD)
+    # This shortens pip's one build. Repeated builds gain more from ccache, which it would defeat.
+    target_precompile_headers(_core PRIVATE <pybind11/numpy.h> <pybind11/stl.h>)
+    install(TARGETS _core DESTINATION colorhist)
+  endif()
+endif()
+
+if(COLORHIST_INSTALL)
+  include(cmake/install.cmake)
 endif()
 
 if(COLORHIST_TESTS)
