@@ -1,0 +1,26 @@
+"""Builds and runs the C++ tests, so that `pytest` alone tests everything."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import cmake
+import ninja
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_the_cpp_tests_pass():
+    # The environment need not be activated, so its tools may not be on the path.
+    tools = Path(cmake.CMAKE_BIN_DIR)
+    # Only Visual Studio's own generator finds its compiler outside a developer prompt.
+    generator = (
+        [] if os.name == "nt" else ["-GNinja", f"-DCMAKE_MAKE_PROGRAM={ninja.BIN_DIR}/ninja"]
+    )
+    build = ROOT / "build" / "pytest"
+    for command in [
+        [tools / "cmake", "--fresh", "-S", ROOT, "-B", build, *generator],
+        [tools / "cmake", "--build", build, "--config", "Release"],
+        [tools / "ctest", "--test-dir", build, "-C", "Release", "--verbose", "--no-tests=error"],
+    ]:
+        subprocess.run(command, check=True)
