@@ -10,9 +10,9 @@ from functools import partial
 
 import faiss
 import numpy as np
-from collection import crops, peer_vector, peer_vectors, segments
 
 import colorhist as ch
+from collection import crops, peer_vector, peer_vectors, segments
 from colorhist._containing import search_containing
 from colorhist._regions import search_region
 
@@ -25,6 +25,7 @@ CONTAINING = (
     ({"red": 0.05, "#123456": 0.2}, ()),
     ({"#8b7355": 0.05}, ()),
     ({"#8b7355": 0.05, "#556b2f": 0.05, "#708090": 0.05}, ()),
+    ({"#8b7355": 0.6, "#556b2f": 0.6}, ()),
     ({"#cc0000": 0.01}, "#000000"),
     ({}, "#808080"),
 )

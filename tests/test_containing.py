@@ -51,6 +51,17 @@ def test_every_condition_must_hold_and_shares_add():
     assert shares(images, {"red": 0.1, "navy": 0.25}) == approx({1: 0.35})
 
 
+def test_a_pixel_near_two_values_counts_once():
+    assert shares([stripes(red=30, white=70)], ["#f00", "#f80404"]) == approx({0: 0.3})
+
+
+def test_the_first_of_many_perfect_scores_are_returned():
+    segment = pack([ch.describe(stripes(navy=100)), ch.describe(stripes(white=100))] * 600)
+    found = search_containing([segment, segment], [], exclude="navy", k=3)
+    assert found.segments.tolist() == [0, 0, 0, 1, 1, 1]
+    assert found.rows.tolist() == [1, 3, 5] * 2
+
+
 def test_colors_can_be_excluded():
     images = [stripes(red=50, white=50), stripes(red=75, navy=25), stripes(skyblue=100)]
     assert shares(images, "red", exclude="blue") == approx({0: 0.5})
@@ -108,7 +119,7 @@ def test_pruning_changes_no_result(pictures, level):
         for top, left in rng.integers(0, min(picture.shape[:2]) - 90, (250, 2))
     ]
     segment = pack([ch.describe(crop) for crop in crops])
-    wanted, unwanted = {"#a04020": 0.02, "brown": 0.1, "#603018": 0.01}, {"#000": 0.1}
+    wanted, unwanted = {"#a04020": 0.02, "brown": 0.1, "#281008": 0.01}, {"#000": 0.1}
     each = {color: shares(segment, {color: 0}) for color in wanted | unwanted}
     totals = {
         row: min(1, sum(each[color][row] for color in wanted))
@@ -129,6 +140,7 @@ def test_pruning_changes_no_result(pictures, level):
 def test_any_stored_bytes_give_scores_in_range(level):
     rng = np.random.default_rng(2)
     noise = {name: rng.integers(0, 256, (300, width), np.uint8) for name, width in COLUMNS.items()}
+    noise["bins"][::2, 257::2] //= 128  # Shares that pass the whole rule an image out.
     found = shares(noise, {"red": 0, "#345": 0})
     assert len(found) > 0
     assert all(0 <= score <= 1 for score in found.values())
@@ -143,6 +155,7 @@ def test_any_stored_bytes_give_scores_in_range(level):
         ({"red": "5%"}, {}, "must be a number"),
         ({"gray": 0.1, "grey": 0.2}, {}, "two different shares"),
         ("reddish", {}, "'reddish' is not understood"),
+        ([(red, 0, 0) for red in range(101)], {}, "at most 100"),
         (None, {}, "colors must be"),
         ("red", {"exclude": {"blue": -1}}, "in exclude"),
         ("red", {"tolerance": 0}, "tolerance"),

@@ -17,15 +17,18 @@ struct ColorShare {
   double share = 0.01;  ///< Of the image's visible pixels, from 0 to 1.
 };
 
-/// At least one of the lists must hold something.
+inline constexpr std::size_t kMaxConditions = 100;
+
+/// The two lists must hold from 1 to kMaxConditions colors in all.
 struct ContainingQuery {
   std::vector<ColorShare> at_least;
   std::vector<ColorShare> at_most = {};
   double tolerance = 10;  ///< In CIE94 units, from 1 to 100.
 };
 
-/// Only the images that meet every condition. The score is the sum of the shares of the `at_least`
-/// colors, up to 1; with none of those, it is 1 minus that sum for the `at_most` colors.
+/// Only the images that meet every condition. The score is the share that the `at_least` colors
+/// cover; with none of those, it is the share that the `at_most` colors leave. A pixel that matches
+/// both a word and a value counts twice, but no score passes 1.
 /// Every row is considered, whatever `options.exact` is.
 std::vector<Match> search_containing(const std::vector<Segment>& segments,
                                      const ContainingQuery& query,

@@ -39,30 +39,62 @@ void dither_row(const float* shares, int columns, float* owed, std::uint8_t* lab
   }
 }
 
-float share_in_ball(const BinTable& bins, const ColorBall& ball, float needed) {
-  const Colors center = with_chroma(splat(ball.l), splat(ball.a), splat(ball.b));
-  Floats inside{}, outside{};
-  for (int i = 0; i < kBins && bins.shares[i] != 0; i += kLanes) {
-    // A bin's pixels are taken to lie evenly around its color. Their squared distances from the
-    // center then spread about this mean, over a range that grows with the bin and the ball.
-    const Floats spread = bin_spreads(bins, i), shares = bin_shares(bins, i);
-    const Floats mean =
-        distance_squared<float>(center, bin_colors(bins, i)) + spread * spread * 0.5F;
-    const Floats range = spread * (4 * ball.tolerance) + 1e-3F;
-    const Floats depth = (ball.tolerance * ball.tolerance - mean) / range + 0.5F;
-    const Floats found = shares * min(max(depth, Floats{}), splat(1.0F));
-    inside += found;
-    outside += shares - found;
-    // Shares are rounded up, so they can add up to one more than the whole for each bin.
-    if (kFullShare + kBins - sum(outside) < needed) {
-      return 0;
+/// How much of each of the bins from `first` on lies in the balls, from 0 to 1.
+inline Floats fractions_inside(const BinTable& bins, int first, const ColorBalls& balls) {
+  // A bin's pixels are taken to lie evenly around its color. Their squared distances from a center
+  // then spread about their mean, over a range that grows with the bin and the ball.
+  const Colors colors = bin_colors(bins, first);
+  const Floats spread = bin_spreads(bins, first);
+  const Floats slope = 1.0F / (spread * (4 * balls.tolerance) + 1e-3F);
+  const Floats edge = balls.tolerance * balls.tolerance - spread * spread * 0.5F;
+  Floats fractions{};
+  for (std::size_t i = 0; i < balls.count; ++i) {
+    const ColorBalls::Center& at = balls.centers[i];
+    const Colors center{splat(at.l), splat(at.a), splat(at.b), splat(at.chroma), splat(at.root)};
+    fractions += max((edge - distance_squared<float>(center, colors)) * slope + 0.5F, Floats{});
+  }
+  return min(fractions, splat(1.0F));
+}
+
+std::size_t sift_images(const BinTable* tables, const ColorBalls& balls, bool wanted,
+                        Sifted* images, std::size_t count) {
+  constexpr std::size_t kAhead = 16;
+  // One pass for each vector of bins, since leaving a loop over bins early would be mispredicted.
+  for (int first = 0; first < kBins; first += kLanes) {
+    const auto fetch = [&](std::size_t i) {
+      prefetch(tables[images[i].row].colors + first);
+      prefetch(tables[images[i].row].shares + first);
+    };
+    for (std::size_t i = 0; i < min(kAhead, count); ++i) {
+      fetch(i);
+    }
+    bool more = false;
+    for (std::size_t i = 0; i < count; ++i) {
+      fetch(min(i + kAhead, count - 1));
+      Sifted& image = images[i];
+      const BinTable& bins = tables[image.row];
+      const Floats shares = bin_shares(bins, first);
+      // Whole numbers add up to the same at every level.
+      const Floats parts = (shares * fractions_inside(bins, first, balls) + 0x1p23F) - 0x1p23F;
+      image.inside += static_cast<int>(sum(parts));
+      image.slack -= static_cast<int>(sum(wanted ? shares - parts : parts));
+      more |= bins.shares[first + kLanes - 1] != 0;
+    }
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      images[kept] = images[i];
+      kept += static_cast<std::size_t>(images[i].slack >= 0);
+    }
+    count = kept;
+    if (!more) {
+      break;
     }
   }
-  return sum(inside);
+  return count;
 }
 
 }  // namespace
 
-const ContentKernels ContentKernels::COLORHIST_LEVEL = {dither_row, share_in_ball};
+const ContentKernels ContentKernels::COLORHIST_LEVEL = {dither_row, sift_images};
 
 }  // namespace colorhist::detail

@@ -1,4 +1,4 @@
-// Labels the windows of a WindowMap, and reads the share of one color from a BinTable.
+// Labels the windows of a WindowMap, and reads the shares of given colors from a BinTable.
 #pragma once
 
 #include "colorhist/contents.hpp"
@@ -6,10 +6,21 @@
 
 namespace colorhist::detail {
 
-/// The colors within `tolerance` CIE94 units of one.
-struct ColorBall {
-  float l, a, b;
+/// The colors within `tolerance` CIE94 units of any of the centers.
+struct ColorBalls {
+  struct Center {
+    float l, a, b, chroma, root;  ///< `root` is the square root of the chroma.
+  };
+  const Center* centers;
+  std::size_t count;
   float tolerance;
+};
+
+/// An image on its way through `sift`. Shares are from 0 to about kFullShare.
+struct Sifted {
+  std::uint32_t row;
+  int slack;   ///< The share that may still turn out to be on the wrong side.
+  int inside;  ///< The share found in the balls; starts at 0.
 };
 
 struct ContentKernels {
@@ -19,9 +30,11 @@ struct ContentKernels {
   /// from row to row. Every level gives the same labels.
   void (*label_windows)(const float* shares, int columns, float* owed, std::uint8_t* labels);
 
-  /// The share of the pixels inside the ball, from 0 to about kFullShare. Returns early, with less
-  /// than `needed`, once it is clear that the share is less than that.
-  float (*share_in)(const BinTable& bins, const ColorBall& ball, float needed);
+  /// Measures the share inside the balls for each of the images, and drops those that use up their
+  /// slack, on pixels outside the balls if they are `wanted` and inside otherwise. Returns how many
+  /// are left. Bins are read largest first, and most images drop out after a few.
+  std::size_t (*sift)(const BinTable* tables, const ColorBalls& balls, bool wanted, Sifted* images,
+                      std::size_t count);
 
   static const ContentKernels baseline, avx2, avx512;
 };

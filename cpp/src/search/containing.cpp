@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cmath>
+#include <limits>
+#include <optional>
 
 #include "../dispatch.hpp"
 #include "../kernels/contents.hpp"
@@ -17,7 +20,8 @@ namespace {
 
 using namespace detail;
 
-constexpr float kFull = kFullShare;
+// Shares are rounded up, so those of the bins can pass the whole by one each.
+constexpr int kAllBins = kFullShare + BinTable::kSize;
 constexpr float kRuledOut = -1;
 
 /// The words of a lattice of colors in and just around the ball.
@@ -49,140 +53,168 @@ std::vector<ColorWord> words_near(const Lab& center, double tolerance) {
   return words;
 }
 
-/// Shares are from 0 to kFull.
-class Condition {
- public:
-  Condition(const ColorShare& given, double tolerance)
-      : share_(static_cast<float>(given.share * kFullShare)) {
-    require(given.share >= 0 && given.share <= 1, "each share must be from 0 to 1");
-    if (const auto* word = std::get_if<ColorWord>(&given.color)) {
-      require(static_cast<int>(*word) < kColorWords, "color is no ColorWord");
-      words_ = {*word};
-      return;
-    }
-    const Lab center = to_lab(std::get<Rgb>(given.color));
-    words_ = words_near(center, tolerance);
-    ball_ = {static_cast<float>(center.l), static_cast<float>(center.a),
-             static_cast<float>(center.b), static_cast<float>(tolerance)};
-  }
+using Block = std::array<int, kScanBlock>;
 
-  bool is_word() const { return ball_.tolerance == 0; }
-  float least() const { return share_; }
-  /// Rounded up, as stored shares are.
-  float most() const { return std::ceil(share_); }
+/// Shares are from 0 to kFullShare.
+struct Condition {
+  int share;
+  std::vector<ColorWord> words;
+  std::optional<ColorBalls::Center> center;  ///< Unless the color is a word.
 
-  /// The most that each image can hold. For a word, that is what it holds.
-  void bounds(const WordShares* images, std::size_t count, float* most) const {
-    std::fill_n(most, count, 0.0F);
-    for (const ColorWord word : words_) {
-      for (std::size_t i = 0; i < count; ++i) {
-        most[i] += static_cast<float>(images[i].of[static_cast<int>(word)]);
-      }
-    }
-  }
-
-  float bound(const WordShares& image) const {
+  /// The most that an image can hold. For a word, that is what it holds.
+  int bound(const WordShares& image) const {
     int most = 0;
-    for (const ColorWord word : words_) {
+    for (const ColorWord word : words) {
       most += image.of[static_cast<int>(word)];
     }
-    return static_cast<float>(most);
+    return most;
   }
 
-  /// What an image holds; or, if that is less than `needed`, possibly even less.
-  float held(const BinTable& bins, float bound, float needed) const {
-    return is_word() || bound == 0 ? bound : std::min(bound, share_in_(bins, ball_, needed));
+  /// The same for many images, in loops that the compiler can vectorize.
+  void bounds(const WordShares* images, std::size_t count, Block& most) const {
+    std::fill_n(most.begin(), count, 0);
+    for (const ColorWord word : words) {
+      for (std::size_t i = 0; i < count; ++i) {
+        most[i] += images[i].of[static_cast<int>(word)];
+      }
+    }
   }
-
- private:
-  float share_;
-  std::vector<ColorWord> words_;
-  ColorBall ball_{};
-  decltype(ContentKernels::share_in) share_in_ = kernels<ContentKernels>().share_in;
 };
 
-class Conditions {
+Condition make_condition(const ColorShare& given, double tolerance) {
+  require(given.share >= 0 && given.share <= 1, "each share must be from 0 to 1");
+  // Rounded up, as stored shares are.
+  const auto share = static_cast<int>(std::ceil(static_cast<float>(given.share * kFullShare)));
+  if (const auto* word = std::get_if<ColorWord>(&given.color)) {
+    require(static_cast<int>(*word) < kColorWords, "color is no ColorWord");
+    return {share, {*word}, std::nullopt};
+  }
+  const Lab lab = to_lab(std::get<Rgb>(given.color));
+  const auto a = static_cast<float>(lab.a), b = static_cast<float>(lab.b);
+  const float chroma = std::sqrt(a * a + b * b);
+  return {share, words_near(lab, tolerance),
+          ColorBalls::Center{static_cast<float>(lab.l), a, b, chroma, std::sqrt(chroma)}};
+}
+
+class Scorer {
  public:
-  explicit Conditions(const ContainingQuery& query) {
+  explicit Scorer(const ContainingQuery& query) : tolerance_(static_cast<float>(query.tolerance)) {
     require(query.tolerance >= 1 && query.tolerance <= 100, "tolerance must be from 1 to 100");
     require(!query.at_least.empty() || !query.at_most.empty(), "colors must not be empty");
+    require(query.at_least.size() + query.at_most.size() <= kMaxConditions,
+            "colors and exclude must hold at most 100 colors in all");
     for (const ColorShare& given : query.at_least) {
-      wanted_.emplace_back(given, query.tolerance);
+      wanted_.push_back(make_condition(given, query.tolerance));
     }
     for (const ColorShare& given : query.at_most) {
-      unwanted_.emplace_back(given, query.tolerance);
+      unwanted_.push_back(make_condition(given, query.tolerance));
     }
-  }
-
-  void score_block(const Segment& segment, std::size_t first, std::size_t count, float floor,
-                   float* scores) const {
-    // The margin keeps rounding from ruling out an image that ties with the floor.
-    const float needed = floor * kFull - 1;
-    std::array<float, kScanBlock> totals;
-    bound_totals(segment.words + first, count, totals.data());
-    std::array<std::size_t, kScanBlock> hopeful;
-    std::size_t hopefuls = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-      scores[i] = kRuledOut;
-      hopeful[hopefuls] = i;
-      hopefuls += totals[i] >= std::max(needed, 0.0F) ? 1 : 0;
-    }
-    for (std::size_t n = 0; n < hopefuls; ++n) {
-      const std::size_t i = hopeful[n], row = first + i;
-      if (segment.allowed == nullptr || segment.allowed[row] != 0) {
-        scores[i] = score(segment.words[row], segment.bins[row], totals[i], needed);
+    for (const Condition& condition : wanted_.empty() ? unwanted_ : wanted_) {
+      if (condition.center) {
+        scored_centers_.push_back(*condition.center);
+        least_due_ = wanted_.empty() ? least_due_ : std::max(least_due_, condition.share);
       }
     }
   }
 
- private:
-  /// From the words alone: the most that each image's total can be, or less than 0 if it fails.
-  void bound_totals(const WordShares* images, std::size_t count, float* totals) const {
-    constexpr float kFails = -1e20F;
-    std::fill_n(totals, count, wanted_.empty() ? kFull : 0);
-    std::array<float, kScanBlock> most;
+  /// `scores` starts as kRuledOut. `allowed` may be null.
+  void score(const WordShares* words, const BinTable* bins, const std::uint8_t* allowed,
+             std::size_t count, float floor, float* scores) const {
+    const bool wanted = !wanted_.empty();
+    // Rounding down keeps the images that tie with the floor.
+    const int needed =
+        floor > 0 ? static_cast<int>(std::min(floor, 2.0F) * kFullShare - 0.5F) : -kHuge;
+    Block by_words, cap;
+    read_words(words, allowed, count, by_words, cap);
+
+    Images images;
+    std::size_t left = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      // What the colors other than words must add, or if unwanted, minus what they may take away.
+      const int due = std::max(needed - by_words[i], least_due_);
+      images[left] = {static_cast<std::uint32_t>(i), (wanted ? kAllBins : 0) - due, 0};
+      left += static_cast<std::size_t>(due <= cap[i]);
+    }
+    if (!scored_centers_.empty()) {
+      const ColorBalls balls{scored_centers_.data(), scored_centers_.size(), tolerance_};
+      left = sift_(bins, balls, wanted, images.data(), left);
+    }
+    for (std::size_t n = 0; n < left; ++n) {
+      const std::size_t i = images[n].row;
+      by_words[i] += (wanted ? std::min(images[n].inside, cap[i]) : -images[n].inside);
+    }
     for (const Condition& condition : wanted_) {
-      condition.bounds(images, count, most.data());
-      const float least = condition.least();
+      left = keep_meeting(condition, true, words, bins, images, left);
+    }
+    for (const Condition& condition : unwanted_) {
+      left = keep_meeting(condition, false, words, bins, images, left);
+    }
+    for (std::size_t n = 0; n < left; ++n) {
+      scores[images[n].row] =
+          std::clamp(static_cast<float>(by_words[images[n].row]) / kFullShare, 0.0F, 1.0F);
+    }
+  }
+
+ private:
+  using Images = std::array<Sifted, kScanBlock>;
+  static constexpr int kHuge = 1 << 28;
+
+  /// Writes the words' part of each score, and the most that the other wanted colors can add, which
+  /// is hugely negative if the words show that a condition fails.
+  void read_words(const WordShares* images, const std::uint8_t* allowed, std::size_t count,
+                  Block& by_words, Block& cap) const {
+    Block most, fails;
+    std::fill_n(by_words.begin(), count, wanted_.empty() ? kFullShare : 0);
+    std::fill_n(cap.begin(), count, 0);
+    for (std::size_t i = 0; i < count; ++i) {
+      fails[i] = static_cast<int>(allowed != nullptr && allowed[i] == 0);
+    }
+    for (const Condition& condition : wanted_) {
+      condition.bounds(images, count, most);
+      Block& total = condition.center ? cap : by_words;
       for (std::size_t i = 0; i < count; ++i) {
-        totals[i] += most[i] >= least ? most[i] : kFails;
+        total[i] += most[i];
+        fails[i] |= static_cast<int>(most[i] < condition.share);
       }
     }
     for (const Condition& condition : unwanted_) {
-      if (condition.is_word()) {
-        condition.bounds(images, count, most.data());
-        const float limit = condition.most();
+      if (!condition.center) {
+        condition.bounds(images, count, most);
         for (std::size_t i = 0; i < count; ++i) {
-          totals[i] += most[i] <= limit ? 0 : kFails;
+          by_words[i] -= wanted_.empty() ? most[i] : 0;
+          fails[i] |= static_cast<int>(most[i] > condition.share);
         }
       }
     }
+    for (std::size_t i = 0; i < count; ++i) {
+      cap[i] = fails[i] != 0 ? -2 * kHuge : cap[i];
+    }
   }
 
-  /// `open` is the image's value from bound_totals().
-  float score(const WordShares& words, const BinTable& bins, float open, float needed) const {
-    float total = wanted_.empty() ? kFull : 0;
-    for (const Condition& condition : wanted_) {
-      const float bound = condition.bound(words);
-      open -= bound;
-      const float least = std::max(condition.least(), needed - total - open);
-      const float held = condition.held(bins, bound, least);
-      if (held < least) {
-        return kRuledOut;
-      }
-      total += held;
+  /// Drops the images that fail a condition on a color other than a word. Returns how many remain.
+  std::size_t keep_meeting(const Condition& condition, bool wanted, const WordShares* words,
+                           const BinTable* bins, Images& images, std::size_t count) const {
+    if (!condition.center) {
+      return count;
     }
-    for (const Condition& condition : unwanted_) {
-      const float held = condition.held(bins, condition.bound(words), 0);
-      if (held > condition.most()) {
-        return kRuledOut;
-      }
-      total -= wanted_.empty() ? held : 0;
+    for (std::size_t n = 0; n < count; ++n) {
+      const std::uint32_t row = images[n].row;
+      const bool settled = !wanted && condition.bound(words[row]) <= condition.share;
+      const int slack = wanted ? kAllBins - condition.share : condition.share;
+      images[n] = {row, settled ? kAllBins : slack, 0};
     }
-    return std::clamp(total / kFull, 0.0F, 1.0F);
+    count = sift_(bins, {&*condition.center, 1, tolerance_}, wanted, images.data(), count);
+    const auto lacks = [&](const Sifted& image) {
+      return wanted && image.inside < condition.share;
+    };
+    return std::remove_if(images.data(), images.data() + count, lacks) - images.data();
   }
 
+  float tolerance_;
+  int least_due_ = -kHuge;
   std::vector<Condition> wanted_, unwanted_;
+  std::vector<ColorBalls::Center> scored_centers_;
+  decltype(ContentKernels::sift) sift_ = kernels<ContentKernels>().sift;
 };
 
 }  // namespace
@@ -190,10 +222,26 @@ class Conditions {
 std::vector<Match> search_containing(const std::vector<Segment>& segments,
                                      const ContainingQuery& query, const SearchOptions& options,
                                      const Execution& execution) {
-  const Conditions conditions(query);
-  return scan(segments, options.k, std::max(options.min_score, 0.0), execution,
-              [&](const Segment& segment, std::size_t first, std::size_t count, float floor,
-                  float* scores) { conditions.score_block(segment, first, count, floor, scores); });
+  const Scorer scorer(query);
+  // After k perfect scores the rest of a segment cannot matter, and excluding a color gives many.
+  std::vector<std::atomic<std::size_t>> ends(segments.size());
+  for (std::atomic<std::size_t>& end : ends) {
+    end = std::numeric_limits<std::size_t>::max();
+  }
+  const auto score_block = [&](const Segment& segment, std::size_t first, std::size_t count,
+                               float floor, float* scores) {
+    std::fill_n(scores, count, kRuledOut);
+    std::atomic<std::size_t>& end = ends[&segment - segments.data()];
+    if (first < end) {
+      scorer.score(segment.words + first, segment.bins + first,
+                   segment.allowed == nullptr ? nullptr : segment.allowed + first, count, floor,
+                   scores);
+      if (static_cast<std::size_t>(std::count(scores, scores + count, 1.0F)) >= options.k) {
+        end = first + count;
+      }
+    }
+  };
+  return scan(segments, options.k, std::max(options.min_score, 0.0), execution, score_block);
 }
 
 }  // namespace colorhist
