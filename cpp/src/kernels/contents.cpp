@@ -39,46 +39,56 @@ void dither_row(const float* shares, int columns, float* owed, std::uint8_t* lab
   }
 }
 
-/// How much of each of the bins from `first` on lies in the balls, from 0 to 1.
-inline Floats fractions_inside(const BinTable& bins, int first, const ColorBalls& balls) {
+/// A vector of an image's bins, on its way through `sift`.
+struct OpenBins {
+  Colors colors;
   // A bin's pixels are taken to lie evenly around its color. Their squared distances from a center
   // then spread about their mean, over a range that grows with the bin and the ball.
-  const Colors colors = bin_colors(bins, first);
-  const Floats spread = bin_spreads(bins, first);
-  const Floats slope = 1.0F / (spread * (4 * balls.tolerance) + 1e-3F);
-  const Floats edge = balls.tolerance * balls.tolerance - spread * spread * 0.5F;
-  Floats fractions{};
-  for (std::size_t i = 0; i < balls.count; ++i) {
-    const ColorBalls::Center& at = balls.centers[i];
-    const Colors center{splat(at.l), splat(at.a), splat(at.b), splat(at.chroma), splat(at.root)};
-    fractions += max((edge - distance_squared<float>(center, colors)) * slope + 0.5F, Floats{});
+  Floats edge, slope;
+  Floats inside;  ///< How much of each bin lies in the balls so far.
+};
+
+constexpr std::size_t kBatch = 16;
+
+/// Measures the bins from `first` on for up to kBatch images. Each step has a loop of its own,
+/// since one long chain of roots and divisions would leave the CPU nothing to overlap.
+void sift_batch(const BinTable* tables, int first, const ColorBalls& balls, bool wanted,
+                Sifted* images, std::size_t count) {
+  OpenBins open[kBatch];
+  for (std::size_t i = 0; i < count; ++i) {
+    const BinTable& bins = tables[images[i].row];
+    const Floats spread = bin_spreads(bins, first);
+    open[i] = {bin_colors(bins, first), balls.tolerance * balls.tolerance - spread * spread * 0.5F,
+               1.0F / (spread * (4 * balls.tolerance) + 1e-3F), Floats{}};
   }
-  return min(fractions, splat(1.0F));
+  for (const auto* at = balls.centers; at != balls.centers + balls.count; ++at) {
+    const Colors center{splat(at->l), splat(at->a), splat(at->b), splat(at->chroma),
+                        splat(at->root)};
+    for (OpenBins* bins = open; bins != open + count; ++bins) {
+      const Floats depth = bins->edge - distance_squared<float, true>(center, bins->colors);
+      bins->inside += max(fused(depth, bins->slope, splat(0.5F)), Floats{});
+    }
+  }
+  for (std::size_t i = 0; i < count; ++i) {
+    const Floats shares = bin_shares(tables[images[i].row], first);
+    // Whole numbers add up exactly, so the slack is a true bound.
+    const Floats parts = (shares * min(open[i].inside, splat(1.0F)) + 0x1p23F) - 0x1p23F;
+    images[i].inside += static_cast<int>(sum(parts));
+    images[i].slack -= static_cast<int>(sum(wanted ? shares - parts : parts));
+  }
 }
 
 std::size_t sift_images(const BinTable* tables, const ColorBalls& balls, bool wanted,
                         Sifted* images, std::size_t count) {
-  constexpr std::size_t kAhead = 16;
   // One pass for each vector of bins, since leaving a loop over bins early would be mispredicted.
-  for (int first = 0; first < kBins; first += kLanes) {
-    const auto fetch = [&](std::size_t i) {
-      prefetch(tables[images[i].row].colors + first);
-      prefetch(tables[images[i].row].shares + first);
-    };
-    for (std::size_t i = 0; i < min(kAhead, count); ++i) {
-      fetch(i);
-    }
-    bool more = false;
-    for (std::size_t i = 0; i < count; ++i) {
-      fetch(min(i + kAhead, count - 1));
-      Sifted& image = images[i];
-      const BinTable& bins = tables[image.row];
-      const Floats shares = bin_shares(bins, first);
-      // Whole numbers add up to the same at every level.
-      const Floats parts = (shares * fractions_inside(bins, first, balls) + 0x1p23F) - 0x1p23F;
-      image.inside += static_cast<int>(sum(parts));
-      image.slack -= static_cast<int>(sum(wanted ? shares - parts : parts));
-      more |= bins.shares[first + kLanes - 1] != 0;
+  bool more = true;
+  for (int first = 0; first < kBins && more; first += kLanes) {
+    for (std::size_t start = 0, fetched = 0; start < count; start += kBatch) {
+      for (; fetched < min(start + 2 * kBatch, count); ++fetched) {
+        prefetch(tables[images[fetched].row].colors + first);
+        prefetch(tables[images[fetched].row].shares + first);
+      }
+      sift_batch(tables, first, balls, wanted, images + start, min(kBatch, count - start));
     }
     std::size_t kept = 0;
     for (std::size_t i = 0; i < count; ++i) {
@@ -86,8 +96,9 @@ std::size_t sift_images(const BinTable* tables, const ColorBalls& balls, bool wa
       kept += static_cast<std::size_t>(images[i].slack >= 0);
     }
     count = kept;
-    if (!more) {
-      break;
+    more = false;
+    for (std::size_t i = 0; i < count; ++i) {
+      more |= tables[images[i].row].shares[first + kLanes - 1] != 0;
     }
   }
   return count;
