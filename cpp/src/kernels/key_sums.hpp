@@ -53,14 +53,15 @@ inline Mix roots(const Mix& x) {
 }
 
 /// Adds by halves, as sum() goes on to do, so that every level adds in the same order.
-inline float total(Mix mix) {
+inline Floats folded(Mix mix) {
   for (int half = Mix::kVectors / 2; half > 0; half /= 2) {
     for (int i = 0; i < half; ++i) {
       mix.at[i] += mix.at[i + half];
     }
   }
-  return sum(mix.at[0]);
+  return mix.at[0];
 }
+inline float total(const Mix& mix) { return sum(folded(mix)); }
 
 /// A color's closeness to a key is (1 - d² / kKeyReach²)^8: nearly a Gaussian of deviation 2.5.
 constexpr float kKeyReach = 10;

@@ -73,24 +73,32 @@ struct Scorer {
     return whole + kLayoutWeight * (layout - whole);
   }
 
-  /// The place on a lattice where a box of this size has the best mix.
+  /// The place on a lattice where a box of this size has the best mix. For blocks only.
   WindowBox best_place(int width, int height) const {
     const Mix query = load_mix(pattern.whole);
     const int last_x = sums.grid().columns - width, last_y = sums.grid().rows - height;
     const int step_x = (width + 3) / 4, step_y = (height + 3) / 4;
-    const float least_mass = pattern.mass * static_cast<float>(width * height);
-    // Bits of a score above those of a place: one maximum finds both, with no branch to mispredict.
-    std::uint64_t best = 0;
+    // Summing the lanes in a loop of its own shortens the chains that the CPU has to overlap.
+    Floats products[WindowMap::kMaxBlocks], masses[WindowMap::kMaxBlocks];
+    std::uint32_t places[WindowMap::kMaxBlocks];
+    int count = 0;
     for (int y = 0; y < last_y + step_y; y += step_y) {
       const int top = min(y, last_y);
-      for (int x = 0; x < last_x + step_x; x += step_x) {
+      for (int x = 0; x < last_x + step_x; x += step_x, ++count) {
         const int left = min(x, last_x);
         const Mix mix = sums.in({left, top, left + width, top + height});
-        const float product = total(roots(mix) * query);
-        const float square = product * product / max(total(mix), least_mass);
-        best = max(best, std::uint64_t{bits_as<std::uint32_t>(square)} << 32 |
-                             static_cast<std::uint32_t>(top << 16 | left));
+        products[count] = folded(roots(mix) * query);
+        masses[count] = folded(mix);
+        places[count] = top << 16 | left;
       }
+    }
+    // A score's bits above those of its place: one maximum finds both, with no branch.
+    const float least_mass = pattern.mass * static_cast<float>(width * height);
+    std::uint64_t best = 0;
+    for (int i = 0; i < count; ++i) {
+      const float product = sum(products[i]);
+      const float square = product * product / max(sum(masses[i]), least_mass);
+      best = max(best, std::uint64_t{bits_as<std::uint32_t>(square)} << 32 | places[i]);
     }
     const auto left = static_cast<int>(best & 0xFFFF), top = static_cast<int>(best >> 16 & 0xFFFF);
     return {left, top, left + width, top + height};
