@@ -21,7 +21,7 @@ function(colorhist_configure target)
     target_compile_definitions(${target} PRIVATE _CRT_SECURE_NO_WARNINGS)
   else()
     set(flags -Wall -Wextra -Wshadow -Wno-psabi $<$<BOOL:${COLORHIST_WERROR}>:-Werror>
-              -fno-fast-math -ffp-contract=off -fno-math-errno $<$<NOT:$<CONFIG:Debug>>:-O3>)
+              -fno-fast-math -ffp-contract=off -fno-math-errno -fno-trapping-math $<$<NOT:$<CONFIG:Debug>>:-O3>)
   endif()
   target_compile_options(${target} PRIVATE ${flags})
 endfunction()

@@ -35,9 +35,7 @@ std::vector<Triple> grid_centers(std::array<int, 3> intervals, Center center) {
 // From R, G and B between 0 and 255.
 std::vector<Lab> lab_of(const std::vector<Triple>& colors) {
   Cloud cloud(colors.size());
-  const auto linear = [](double x) {
-    return linear_light(linear_light_table(), static_cast<float>(x));
-  };
+  const auto linear = [](double x) { return fine_light_table()[std::lround(x * kLightSteps)]; };
   for (std::size_t i = 0; i < colors.size(); ++i) {
     cloud.set(i, {linear(colors[i][0]), linear(colors[i][1]), linear(colors[i][2])});
   }

@@ -47,21 +47,46 @@ struct Sums {
   }
 };
 
+static_assert(kSpan <= kTallyBlock);
+
+constexpr int kUsualBits = 5;
+
+// A bit that the fields of a tally leave free.
+constexpr Tally kHasWideSums = Tally{1} << 48;
+
 // Opaque pixels go to the small tallies. What those cannot hold, a partly covered pixel or a tally
 // that wrapped, goes to wide sums that are made only for the cells that need them.
 class Grid {
  public:
-  explicit Grid(int bits) : bits_(bits), tallies_(zeros<Tally>(size())) {}
+  explicit Grid(int bits)
+      : bits_(bits),
+        tallies_(bits == kUsualBits && spare() ? std::move(spare()) : zeros<Tally>(size())) {}
 
-  void add(Pixel* pixels, const Coverage* coverage, std::size_t count) {
-    if (coverage != nullptr) {
-      count = keep_opaque(pixels, coverage, count);
+  // Clearing the few occupied cells for the thread's next image beats clearing a new table.
+  void recycle(const std::vector<std::uint32_t>& occupied) && {
+    if (bits_ == kUsualBits) {
+      for (const std::uint32_t cell : occupied) {
+        tallies_[cell] = 0;
+      }
+      spare() = std::move(tallies_);
     }
-    WrappedTally wrapped[kSpan];
-    const std::size_t wraps = run_.tally(pixels, count, bits_, tallies_.get(), wrapped);
-    for (std::size_t i = 0; i < wraps; ++i) {
-      wide(wrapped[i].cell) += Sums::of(wrapped[i].sums, kTallyLimit);
-    }
+  }
+
+  void add(const Frame& frame, const Rect& band, const Execution& execution) {
+    // Spans are collected into whole blocks, so that short rows cost no more than long ones.
+    alignas(64) Pixel pixels[kTallyBlock + kSpanBuffer] = {};
+    alignas(64) Coverage buffer[kSpanBuffer];
+    std::size_t held = 0;
+    each_span(band, execution, [&](std::ptrdiff_t y, std::ptrdiff_t x, std::size_t count) {
+      const Coverage* coverage = frame.read(y, x, count, pixels + held, buffer);
+      held += coverage != nullptr ? keep_opaque(pixels + held, coverage, count) : count;
+      if (held >= kTallyBlock) {
+        tally(pixels, kTallyBlock);
+        held -= kTallyBlock;
+        std::copy_n(pixels + kTallyBlock, held, pixels);
+      }
+    });
+    tally(pixels, held);
   }
 
   void add(const Grid& other) {
@@ -72,49 +97,50 @@ class Grid {
 
   Sums sums(std::uint32_t cell) const {
     Sums total = Sums::of(tallies_[cell], tallies_[cell] >> kTallyCountShift);
-    if (slots_ && slots_[cell] != 0) {
+    if ((tallies_[cell] & kHasWideSums) != 0) {
       total += wide_[slots_[cell] - 1];
     }
     return total;
   }
 
-  // In Z order, a cube of 4×4×4 cells at a time; most cubes are empty.
-  std::vector<std::uint32_t> occupied() const {
-    constexpr std::uint32_t kCube = 64;
-    std::array<std::uint32_t, kCube> offsets{};
-    for (std::uint32_t i = 0; i < kCube; ++i) {
-      offsets[i] = z_order_cell(i, bits_);
+  // The sum of the cell's pixels' offsets from its corner, and then its weight in pixels.
+  std::array<double, 4> totals(std::uint32_t cell) const {
+    const Tally tally = tallies_[cell];
+    if ((tally & kHasWideSums) == 0) {
+      const auto field = [tally](int shift) {
+        return static_cast<double>(static_cast<std::int32_t>(tally >> shift & 0xffff));
+      };
+      return {field(0), field(16), field(32), field(kTallyCountShift)};
     }
+    const Sums all = sums(cell);
+    const auto pixels = [](std::uint64_t sum) { return static_cast<double>(sum) / kFullCoverage; };
+    return {pixels(all.offsets[0]), pixels(all.offsets[1]), pixels(all.offsets[2]),
+            pixels(all.coverage)};
+  }
+
+  std::vector<std::uint32_t> occupied() const {
     std::vector<std::uint32_t> cells;
-    for (std::uint32_t cube = 0; cube < size() / kCube; ++cube) {
-      const std::uint32_t corner = z_order_cell(cube, bits_) << 2;
-      if (is_empty(corner)) {
-        continue;
-      }
-      std::uint32_t found[kCube], count = 0;
-      for (const std::uint32_t offset : offsets) {
-        const std::uint32_t cell = corner + offset;
-        found[count] = cell;
-        count += (tallies_[cell] | (slots_ ? slots_[cell] : 0)) != 0 ? 1 : 0;
-      }
-      cells.insert(cells.end(), found, found + count);
+    for (std::uint32_t block = 0; block < size() / kCellBlock; ++block) {
+      std::uint32_t found[kCellBlock];
+      cells.insert(cells.end(), found, found + run_.occupied(tallies_.get(), bits_, block, found));
     }
     return cells;
   }
 
  private:
+  static std::unique_ptr<Tally[], Free>& spare() {
+    thread_local std::unique_ptr<Tally[], Free> tallies;
+    return tallies;
+  }
+
   std::size_t size() const { return std::size_t{1} << 3 * bits_; }
 
-  bool is_empty(std::uint32_t corner) const {
-    const auto any_in = [&](const auto* table) {
-      std::uint64_t bits = 0;
-      for (std::uint32_t row = 0; row < 16; ++row) {
-        const auto* cells = table + corner + (row / 4 << 2 * bits_) + (row % 4 << bits_);
-        bits |= cells[0] | cells[1] | cells[2] | cells[3];
-      }
-      return bits != 0;
-    };
-    return !any_in(tallies_.get()) && !(slots_ && any_in(slots_.get()));
+  void tally(const Pixel* pixels, std::size_t count) {
+    WrappedTally wrapped[kTallyBlock];
+    const std::size_t wraps = run_.tally(pixels, count, bits_, tallies_.get(), wrapped);
+    for (std::size_t i = 0; i < wraps; ++i) {
+      wide(wrapped[i].cell) += Sums::of(wrapped[i].sums, kTallyLimit);
+    }
   }
 
   Sums& wide(std::uint32_t cell) {
@@ -125,6 +151,7 @@ class Grid {
       wide_.emplace_back();
       slots_[cell] = static_cast<std::uint32_t>(wide_.size());
     }
+    tallies_[cell] |= kHasWideSums;
     return wide_[slots_[cell] - 1];
   }
 
@@ -161,16 +188,14 @@ Cells to_cells(const Grid& grid, int bits) {
   Cells cells{bits, Cloud(count), std::vector<double>(count), std::move(numbers)};
   const LabPlanes lab = cells.colors.lab();
   float* const planes[] = {lab.l, lab.a, lab.b};
-  const float* table = linear_light_table();
+  const float* table = fine_light_table();
   for (std::size_t i = 0; i < count; ++i) {
-    const Sums sums = grid.sums(cells.numbers[i]);
-    const auto coverage = static_cast<double>(static_cast<std::int64_t>(sums.coverage));
-    cells.weights[i] = coverage / kFullCoverage;
-    const double inverse = 1 / coverage;
+    const std::array<double, 4> totals = grid.totals(cells.numbers[i]);
+    cells.weights[i] = totals[3];
+    const double scale = kLightSteps / totals[3];
     for (int k = 0; k < 3; ++k) {
       const auto corner = static_cast<int>(cells.numbers[i] >> (2 - k) * bits << (8 - bits) & 0xff);
-      const double mean = corner + static_cast<double>(sums.offsets[k]) * inverse;
-      planes[k][i] = linear_light(table, static_cast<float>(mean));
+      planes[k][i] = table[corner * kLightSteps + static_cast<int>(totals[k] * scale + 0.5)];
     }
   }
   kernels<ColorKernels>().linear_to_lab(lab, count);
@@ -182,33 +207,29 @@ Cells to_cells(const Grid& grid, int bits) {
 
 int cell_bits(double distance) {
   // The widest cells of these grids measure 11.6, 5.3 and 1.9 CIE94 units across.
-  return distance >= 12 ? 5 : distance >= 5.5 ? 6 : 7;
+  return distance >= 12 ? kUsualBits : distance >= 5.5 ? 6 : 7;
 }
 
 Cells sum_cells(const Frame& frame, int bits, const Execution& execution) {
   // Each thread has a grid of its own; past a few, merging them costs more than it saves.
-  const std::vector<Rect> bands = frame.bands(bits == 5 ? kMaxBands : 4);
+  const std::vector<Rect> bands = frame.bands(bits == kUsualBits ? kMaxBands : 4);
   const auto worth = static_cast<std::size_t>(frame.width() * frame.height()) >> (3 * bits + 3);
   const std::size_t workers = worker_count(std::min(bands.size(), worth), execution);
   std::vector<std::optional<Grid>> grids(workers);
   grids[0].emplace(bits);
-  parallel_for(bands.size(), {static_cast<int>(workers), execution.poll},
-               [&](std::size_t task, const Worker& worker) {
-                 Grid& grid =
-                     grids[worker.index] ? *grids[worker.index] : grids[worker.index].emplace(bits);
-                 alignas(64) Pixel pixels[kSpanBuffer] = {};
-                 alignas(64) Coverage coverage[kSpanBuffer];
-                 each_span(bands[task], worker.execution,
-                           [&](std::ptrdiff_t y, std::ptrdiff_t x, std::size_t count) {
-                             grid.add(pixels, frame.read(y, x, count, pixels, coverage), count);
-                           });
-               });
+  const auto add_band = [&](std::size_t task, const Worker& worker) {
+    std::optional<Grid>& grid = grids[worker.index];
+    (grid ? *grid : grid.emplace(bits)).add(frame, bands[task], worker.execution);
+  };
+  parallel_for(bands.size(), {static_cast<int>(workers), execution.poll}, add_band);
   for (std::size_t i = 1; i < workers; ++i) {
     if (grids[i]) {
       grids[0]->add(*grids[i]);
     }
   }
-  return to_cells(*grids[0], bits);
+  Cells cells = to_cells(*grids[0], bits);
+  std::move(*grids[0]).recycle(cells.numbers);
+  return cells;
 }
 
 }  // namespace colorhist::detail

@@ -66,15 +66,6 @@ std::vector<std::uint32_t> spatial_order(const std::vector<Lab>& colors);
 std::vector<std::uint32_t> spatial_order(const std::vector<Lab>& colors,
                                          const std::vector<double>& weights);
 
-/// The cells of a cube with 2^bits on a side, each as x << 2 bits | y << bits | z, in Z order.
-inline std::uint32_t z_order_cell(std::uint32_t rank, int bits) {
-  std::uint32_t cell = 0;
-  for (int bit = 0; rank != 0; ++bit, rank >>= 3) {
-    cell |= ((rank >> 2 & 1) << 2 * bits | (rank >> 1 & 1) << bits | (rank & 1)) << bit;
-  }
-  return cell;
-}
-
 /// Calls run(first, last) on ranges of the groups of `points`, small enough to cancel between.
 template <class Run>
 void in_steps(const Cloud& points, std::size_t centers, const Execution& execution, Run run) {

@@ -1,7 +1,6 @@
 #include "clustering.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <numeric>
 #include <utility>
 
@@ -12,41 +11,65 @@
 namespace colorhist::detail {
 namespace {
 
-// The paper's 10 pixels, as a share of its 384×256 images.
-constexpr double kMinimumShare = 10.0 / 98304;
+// The paper's 10 pixels, as a share of its 384×256 images. The slack keeps a cluster of exactly
+// that share, whatever the rounding.
+constexpr double kMinimumShare = 10.0 / 98304 * (1 - 1e-6);
 
 // More clusters than this cannot all reach the minimum share.
 constexpr auto kMaxClusters = static_cast<std::size_t>(1 / kMinimumShare);
 
-constexpr int kRulePasses = 4;
-constexpr int kSettlingPasses = 4;
+constexpr int kRulePasses = 3;
+constexpr int kSettlingPasses = 6;
 
 // Going through the points heaviest first, and starting a cluster at each that is far from all so
 // far, needs no sort: it is the same as taking the heaviest point not yet covered, over and over.
-// `keys` holds the share of each point that is still uncovered, and 0 for the others.
-std::vector<Lab> seeds(const Cloud& points, std::vector<float>& keys, float reach,
-                       std::size_t limit, const Execution& execution) {
-  std::vector<float> peaks(round_up(points.groups(), kGroup));
-  const auto heaviest_in = [&](std::size_t group) {
-    const float* first = keys.data() + group * kGroup;
-    return static_cast<std::size_t>(std::max_element(first, first + kGroup) - keys.data());
-  };
-  for (std::size_t group = 0; group < points.groups(); ++group) {
-    peaks[group] = keys[heaviest_in(group)];
-  }
-  std::vector<Lab> found;
-  auto group =
-      static_cast<std::size_t>(std::max_element(peaks.begin(), peaks.end()) - peaks.begin());
-  while (peaks[group] > 0 && found.size() < limit) {
-    if (found.size() % 64 == 63) {
-      checkpoint(execution);
+class Seeder {
+ public:
+  Seeder(const Cloud& points, const std::vector<float>& shares)
+      : points_(points), shares_(shares), peaks_(round_up(points.groups(), kGroup)) {
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      peaks_[i / kGroup] = std::max(peaks_[i / kGroup], shares[i]);
     }
-    const std::size_t seed = heaviest_in(group);
-    found.push_back(points[seed]);
-    group = kernels<ProximityKernels>().cover(points.planes(), points.boxes(), seed, reach,
-                                              keys.data(), peaks.data());
   }
-  return found;
+
+  // Adds centers until every point is closer to one than the square root of `reach`.
+  void extend(std::vector<Lab>& centers, float reach, const Execution& execution) const {
+    const auto& run = kernels<ProximityKernels>();
+    std::vector<float> keys = shares_, peaks = peaks_;
+    const auto cover = [&](const Cloud& from, std::size_t index) {
+      if (index % 64 == 0) {
+        checkpoint(execution);
+      }
+      run.cover(points_.planes(), points_.boxes(), from.planes(), index, reach, keys.data(),
+                peaks.data());
+    };
+    const Cloud known(centers);
+    for (std::size_t k = 0; k < known.size(); ++k) {
+      cover(known, k);
+    }
+    while (centers.size() < kMaxClusters) {
+      const std::size_t start = run.largest(peaks.data(), peaks.size()) * kGroup;
+      const std::size_t seed = start + run.largest(&keys[start], kGroup);
+      if (keys[seed] == 0) {
+        break;
+      }
+      centers.push_back(points_[seed]);
+      cover(points_, seed);
+    }
+  }
+
+ private:
+  const Cloud& points_;
+  const std::vector<float>& shares_;
+  std::vector<float> peaks_;
+};
+
+// One step toward the means, lengthened and with momentum: plain steps take three times as many.
+Lab hurried(const Lab& previous, const Lab& center, const Lab& mean) {
+  const auto step = [&](double Lab::* axis) {
+    return center.*axis + 1.5 * (mean.*axis - center.*axis) + 0.5 * (center.*axis - previous.*axis);
+  };
+  return {step(&Lab::l), step(&Lab::a), step(&Lab::b)};
 }
 
 }  // namespace
@@ -63,9 +86,9 @@ Means::Sum Means::total(std::size_t cluster) const {
 
 void Means::add(const Cloud& points, const std::vector<double>& weights, const Nearest& nearest,
                 float reach) {
+  const std::array<double, 2> counted = {0, 1};  // A branch here would be unpredictable.
   for (std::size_t i = 0; i < points.size(); ++i) {
-    const double member = nearest.squares[i] <= reach;
-    add(i, nearest.labels[i], points[i], weights[i] * member);
+    add(i, nearest.labels[i], points[i], weights[i] * counted[nearest.squares[i] <= reach]);
   }
 }
 
@@ -86,74 +109,133 @@ std::vector<Lab> Means::survivors(double minimum) const {
   return centers;
 }
 
+Points thinned(const Cloud& points, const std::vector<float>& shares, float reach) {
+  // A run ends when its squared steps, over `reach`, and its shares, over this, add up to 1.
+  constexpr float kRunShare = 0.004F;
+  constexpr float kUnit = 1 << 16;
+  const std::size_t size = points.size();
+  const ColorPlanes from = points.planes();
+  std::vector<std::int32_t> steps(size, static_cast<std::int32_t>(kUnit)), loads(size);
+  for (std::size_t i = 1; i < size; ++i) {
+    const float dl = from.l[i] - from.l[i - 1], da = from.a[i] - from.a[i - 1],
+                db = from.b[i] - from.b[i - 1];
+    const float scale = 1 + 0.015F * from.root[i] * from.root[i - 1];  // S_H: never below CIE94.
+    const float step = (dl * dl + (da * da + db * db) / (scale * scale)) * (kUnit / reach);
+    steps[i] = static_cast<std::int32_t>(std::min(step, kUnit));
+  }
+  std::transform(
+      shares.begin(), shares.begin() + static_cast<std::ptrdiff_t>(size), loads.begin(),
+      [](float share) { return static_cast<std::int32_t>(share * (kUnit / kRunShare)); });
+
+  std::vector<std::uint32_t> runs(size);
+  std::uint32_t count = 0;
+  for (std::int32_t i = 0, used = 0; i < static_cast<std::int32_t>(size); ++i) {
+    used += steps[i];
+    const std::int32_t ends = used + loads[i] >= static_cast<std::int32_t>(kUnit) ? 1 : 0;
+    used = (used & (ends - 1)) + loads[i];
+    count += ends;
+    runs[i] = count - 1;
+  }
+  std::vector<std::array<double, 4>> sums(count);
+  for (std::size_t i = 0; i < size; ++i) {
+    const double share = shares[i];
+    std::array<double, 4>& sum = sums[runs[i]];
+    sum = {sum[0] + share * from.l[i], sum[1] + share * from.a[i], sum[2] + share * from.b[i],
+           sum[3] + share};
+  }
+  Points joined{Cloud(count), std::vector<double>(count)};
+  for (std::size_t i = 0; i < count; ++i) {
+    const double inverse = 1 / sums[i][3];
+    joined.colors.set(i, {sums[i][0] * inverse, sums[i][1] * inverse, sums[i][2] * inverse});
+    joined.weights[i] = sums[i][3];
+  }
+  joined.colors.prepare(count);
+  return joined;
+}
+
+std::vector<float> padded_shares(const std::vector<double>& weights) {
+  const double scale = 1 / std::accumulate(weights.begin(), weights.end(), 0.0);
+  std::vector<float> shares(round_up(weights.size(), kGroup));
+  std::transform(weights.begin(), weights.end(), shares.begin(), [scale](double weight) {
+    return std::max(static_cast<float>(weight * scale), 1e-30F);
+  });
+  return shares;
+}
+
+void settle(const Points& points, std::vector<Lab>& centers, int passes, float reach,
+            const Execution& execution) {
+  std::vector<Lab> previous = centers;
+  Nearest nearest;
+  for (int pass = 1; pass <= passes; ++pass) {
+    checkpoint(execution);
+    nearest.find(points.colors, Cloud(centers), execution);
+    Means means(centers.size());
+    means.add(points.colors, points.weights, nearest, reach);
+    bool moved = false;
+    for (std::size_t k = 0; k < centers.size(); ++k) {
+      const Lab mean = means.weight(k) > 0 ? means.mean(k) : previous[k];
+      moved |= !(mean == centers[k]);
+      const Lab next =
+          pass == passes || means.weight(k) == 0 ? mean : hurried(previous[k], centers[k], mean);
+      previous[k] = std::exchange(centers[k], next);
+    }
+    if (!moved) {
+      centers = previous;
+      return;
+    }
+  }
+}
+
 Clustering assign(const Cloud& points, const std::vector<double>& weights, std::vector<Lab> centers,
                   const Execution& execution) {
   Nearest nearest;
   nearest.find(points, Cloud(centers), execution);
-  Means means(centers.size());
-  means.add(points, weights, nearest, std::numeric_limits<float>::max());
+  nearest.labels.resize(points.size());
+  std::vector<double> totals(centers.size());
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    totals[nearest.labels[i]] += weights[i];
+  }
   Clustering result{{}, {}, std::move(nearest.labels)};
   std::vector<Label> places;
   for (std::size_t k = 0; k < centers.size(); ++k) {
     places.push_back(static_cast<Label>(result.centers.size()));
-    if (means.weight(k) > 0) {
+    if (totals[k] > 0) {
       result.centers.push_back(centers[k]);
-      result.weights.push_back(means.weight(k));
+      result.weights.push_back(totals[k]);
     }
   }
-  result.labels.resize(points.size());
-  for (Label& label : result.labels) {
-    label = places[label];
+  if (result.centers.size() < centers.size()) {
+    for (Label& label : result.labels) {
+      label = places[label];
+    }
   }
   return result;
 }
 
 Clustering cluster(const Cloud& points, const std::vector<double>& weights, const Adaptive& rule,
                    const Execution& execution) {
-  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
-  // The slack keeps a cluster of exactly the minimum share, whatever the rounding.
-  const double minimum = total * kMinimumShare * (1 - 1e-9);
   const auto radius = static_cast<float>(rule.radius * rule.radius);
   const float separation =
       std::max(radius * static_cast<float>(rule.separation * rule.separation), 1e-6F);
+  const std::vector<float> shares = padded_shares(weights);
+  const Seeder seeder(points, shares);
+  const Points few = thinned(points, shares, std::min(2 * radius, separation));
 
   std::vector<Lab> centers;
   Nearest nearest;
-  nearest.squares.assign(points.size(), separation);
-  std::vector<float> keys(points.padded_size());
-  for (int pass = 0; pass < kRulePasses + kSettlingPasses; ++pass) {
-    checkpoint(execution);
-    if (!centers.empty()) {
-      nearest.find(points, Cloud(centers), execution);
-    }
-    if (pass < kRulePasses) {
-      const double scale = 1 / total;
-      for (std::size_t i = 0; i < points.size(); ++i) {
-        const float share = std::max(static_cast<float>(weights[i] * scale), 1e-30F);
-        keys[i] = nearest.squares[i] >= separation ? share : 0.0F;
-      }
-      const std::vector<Lab> added =
-          seeds(points, keys, separation, kMaxClusters - centers.size(), execution);
-      if (!added.empty()) {
-        centers.insert(centers.end(), added.begin(), added.end());
-        nearest.find(points, Cloud(centers), execution);
-      }
-    }
-    // The last passes count every point that started no cluster, as the histogram will.
+  for (int pass = 0; pass < kRulePasses; ++pass) {
+    seeder.extend(centers, separation, execution);
+    nearest.find(few.colors, Cloud(centers), execution);
     Means means(centers.size());
-    means.add(points, weights, nearest, pass < kRulePasses ? radius : std::max(radius, separation));
-    std::vector<Lab> moved = means.survivors(minimum);
-    if (moved.empty()) {
-      moved = means.survivors(0);
-      centers = std::move(moved);
+    means.add(few.colors, few.weights, nearest, radius);
+    std::vector<Lab> moved = means.survivors(kMinimumShare);
+    if (moved.empty() || moved == centers) {
       break;
     }
-    const bool settled = moved == centers;
     centers = std::move(moved);
-    if (settled && pass >= kRulePasses) {
-      break;
-    }
   }
+  // The histogram will count the points between the radius and the separation, so they get a say.
+  settle(few, centers, kSettlingPasses, std::max(radius, separation), execution);
   return assign(points, weights, std::move(centers), execution);
 }
 

@@ -41,6 +41,23 @@ class Means {
   std::vector<Sum> sums_;
 };
 
+struct Points {
+  Cloud colors;
+  std::vector<double> weights;
+};
+
+/// Positive weights over their sum, padded with zeros to whole groups.
+std::vector<float> padded_shares(const std::vector<double>& weights);
+
+/// Most points weigh too little to move a center on their own. Joining runs of those into their
+/// means makes a pass several times shorter. No step within a run has a square as large as `reach`.
+Points thinned(const Cloud& points, const std::vector<float>& shares, float reach);
+
+/// Moves each center toward the mean of the points nearest to it, of those whose squared distance
+/// is at most `reach`: Lloyd's algorithm.
+void settle(const Points& points, std::vector<Lab>& centers, int passes, float reach,
+            const Execution& execution);
+
 struct Clustering {
   std::vector<Lab> centers;     ///< At least one, and none without weight.
   std::vector<double> weights;  ///< Of the points nearest to each center.

@@ -13,11 +13,14 @@ namespace colorhist {
 
 using namespace detail;
 
-const float* detail::linear_light_table() {
+namespace {
+
+template <std::size_t Steps>
+const float* light_table() {
   static const auto table = [] {
-    std::array<float, 257> values{};
+    std::array<float, 255 * Steps + 1> values{};
     for (std::size_t i = 0; i < values.size(); ++i) {
-      const double x = std::min(static_cast<double>(i) / 255, 1.0);
+      const double x = static_cast<double>(i) / (255 * Steps);
       values[i] =
           static_cast<float>(x <= kSrgbKnee ? x / kSrgbSlope : std::pow((x + 0.055) / 1.055, 2.4));
     }
@@ -25,6 +28,11 @@ const float* detail::linear_light_table() {
   }();
   return table.data();
 }
+
+}  // namespace
+
+const float* detail::linear_light_table() { return light_table<1>(); }
+const float* detail::fine_light_table() { return light_table<kLightSteps>(); }
 
 std::array<double, 3> detail::to_linear(const Lab& color) {
   const auto uncurve = [](double f) {

@@ -12,10 +12,8 @@ std::array<double, 3> to_linear(const Lab& color);
 
 bool in_gamut(const Lab& color);
 
-/// The linear light of a sample value from 0 to 255. Exact at whole values.
-inline float linear_light(const float* table, float value) {
-  const int below = static_cast<int>(value);
-  return table[below] + (value - static_cast<float>(below)) * (table[below + 1] - table[below]);
-}
+/// The linear light of sample values from 0 to 255 in steps of 1 / kLightSteps.
+constexpr int kLightSteps = 16;
+const float* fine_light_table();
 
 }  // namespace colorhist::detail

@@ -16,7 +16,7 @@ constexpr double kLabKnee = 216.0 / 24389, kLabSlope = 841.0 / 108, kLabOffset =
 /// Below this encoded value, the sRGB curve is a line.
 constexpr double kSrgbKnee = 0.04045, kSrgbSlope = 12.92;
 
-/// The linear light of the 256 sample values, and of 255 once more, for interpolation.
+/// The linear light of the 256 sample values.
 const float* linear_light_table();
 
 struct ColorKernels {

@@ -47,4 +47,14 @@ struct GroupBoxes {
   float* root;  ///< The largest in the group.
 };
 
+/// The cell at `rank` along a Z curve through a cube with 2^bits cells on a side, as
+/// x << 2 bits | y << bits | z. Static, so that kernels may call it.
+static constexpr std::uint32_t z_order_cell(std::uint32_t rank, int bits) {
+  std::uint32_t cell = 0;
+  for (int bit = 0; rank != 0; ++bit, rank >>= 3) {
+    cell |= ((rank >> 2 & 1) << 2 * bits | (rank >> 1 & 1) << bits | (rank & 1)) << bit;
+  }
+  return cell;
+}
+
 }  // namespace colorhist::detail

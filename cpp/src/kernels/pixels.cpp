@@ -8,6 +8,9 @@ namespace {
 
 constexpr Pixel kOpaque = 0xff000000;
 
+// The next span then arrives while this one is being counted.
+constexpr std::size_t kReadAhead = 4096;
+
 #if COLORHIST_LANES > 1
 using Bytes = Vector<std::uint8_t>;
 
@@ -15,6 +18,10 @@ using Bytes = Vector<std::uint8_t>;
 // words that hold its four pixels.
 struct WordsOfPart {
   static constexpr int at(int i) { return i / 4 * 3 + (i % 4 < 3 ? i % 4 : 2); }
+};
+template <int Half>
+struct Widened {
+  static constexpr int at(int i) { return (i % 2 * 2 + Half) * 2 * kLanes + i / 2; }
 };
 struct BytesOfPixel {
   static constexpr int at(int i) { return i / 16 * 16 + i % 16 / 4 * 3 + (i % 4 < 3 ? i % 4 : 2); }
@@ -50,6 +57,7 @@ void unpack_as(const std::uint8_t* bytes, std::size_t count, bool alpha, Pixel* 
   const std::size_t readable = count * Step - (Step == 4 && !alpha ? 1 : 0);
   std::size_t i = 0;
   for (; i * Step + sizeof(Uints) <= readable; i += kLanes) {
+    prefetch(bytes + i * Step, kReadAhead);
     store(pixels + i, finish(Step == 3 ? load_packed(bytes + 3 * i) : load<Uints>(bytes + 4 * i)));
   }
   for (; i < count; ++i) {
@@ -138,52 +146,101 @@ void cell_numbers(const Pixel* pixels, std::size_t count, int bits, Label* cells
   }
 }
 
-std::size_t tally(const Pixel* pixels, std::size_t count, int bits, Tally* tallies,
-                  WrappedTally* wrapped) {
-  constexpr std::size_t kBlock = 512;
+// Stores each byte of `pixels` as 16 bits.
+inline void store_widened(Tally* to, Uints pixels) {
+#if COLORHIST_LANES == 1
+  const Tally halves = (pixels & 0xffffU) | Tally{pixels >> 16} << 32;
+  *to = (halves | halves << 8) & 0x00ff00ff00ff00ff;
+#else
+  store(to, shuffle<Widened<0> >(bits_as<Bytes>(pixels), Bytes{}));
+  store(to + kLanes / 2, shuffle<Widened<1> >(bits_as<Bytes>(pixels), Bytes{}));
+#endif
+}
+
+template <int Bits>
+std::size_t tally_cells(const Pixel* pixels, std::size_t count, Tally* tallies,
+                        WrappedTally* wrapped) {
   constexpr std::uint32_t kOnePixel = 1U << (kTallyCountShift - 48 + 24);
-  const std::uint32_t low_bits = ((1U << (8 - bits)) - 1) * 0x010101U;
+  constexpr std::uint32_t kLowBits = ((1U << (8 - Bits)) - 1) * 0x010101U;
+  constexpr std::size_t kBlock = kTallyBlock;
   std::size_t wraps = 0;
   for (std::size_t start = 0; start < count; start += kBlock) {
     const std::size_t size = min(kBlock, count - start);
-    std::uint32_t cells[kBlock];
-    std::uint8_t fields[4 * kBlock];
-    std::uint16_t steps[4 * kBlock];
+    alignas(64) std::uint32_t cells[kBlock];
+    alignas(64) Tally steps[kBlock];
     for (std::size_t i = 0; i < size; i += kLanes) {
       const Uints p = load(pixels + start + i);
-      store(cells + i, cell_number(p, bits));
-      store(fields + 4 * i, (p & low_bits) | kOnePixel);
-    }
-    for (std::size_t i = 0; i < 4 * size; ++i) {
-      steps[i] = fields[i];
+      store(cells + i, cell_number(p, Bits));
+      store_widened(steps + i, (p & kLowBits) | kOnePixel);
     }
     const auto add = [&](std::size_t i) {
-      const auto step = load<Tally>(steps + 4 * i);
       Tally& cell = tallies[cells[i]];
-      cell += step;
-      if (COLORHIST_RARELY(cell < step)) {
+      cell += steps[i];
+      if (COLORHIST_RARELY(cell < steps[i])) {
         wrapped[wraps++] = {cells[i], cell};
         cell = 0;
       }
     };
     // Neighbors often share a cell, and would each wait for the last one's store.
-    const std::size_t quarter = size / 4;
-    for (std::size_t i = 0; i < quarter; ++i) {
-      add(i);
-      add(i + quarter);
-      add(i + 2 * quarter);
-      add(i + 3 * quarter);
-    }
-    for (std::size_t i = 4 * quarter; i < size; ++i) {
-      add(i);
+    if (size == kBlock) {
+      for (std::size_t i = 0; i < kBlock / 4; ++i) {
+        COLORHIST_UNROLL
+        for (std::size_t quarter = 0; quarter < kBlock; quarter += kBlock / 4) {
+          add(i + quarter);
+        }
+      }
+    } else {
+      for (std::size_t i = 0; i < size; ++i) {
+        add(i);
+      }
     }
   }
   return wraps;
 }
 
-constexpr PixelKernels kKernels = {unpack,       unpack_gray,         pack,
-                                   round_uint16, round_floats<float>, round_floats<double>,
-                                   apply_alpha,  cell_numbers,        tally};
+std::size_t tally(const Pixel* pixels, std::size_t count, int bits, Tally* tallies,
+                  WrappedTally* wrapped) {
+  const auto run = bits == 5 ? tally_cells<5> : bits == 6 ? tally_cells<6> : tally_cells<7>;
+  return run(pixels, count, tallies, wrapped);
+}
+
+std::size_t occupied(const Tally* tallies, int bits, std::uint32_t block, std::uint32_t* cells) {
+  // A block is a cube of 4×4×4 cubes of 4×4×4 cells, and most of those cubes are empty.
+  constexpr std::uint32_t kCube = 64;
+  std::uint32_t offsets[kCube];
+  for (std::uint32_t rank = 0; rank < kCube; ++rank) {
+    offsets[rank] = z_order_cell(rank, bits);
+  }
+  const std::uint32_t origin = z_order_cell(block, bits) << 4;
+  std::size_t count = 0;
+  for (const std::uint32_t cube : offsets) {
+    const std::uint32_t corner = origin + (cube << 2);
+    Tally any[4] = {};
+    COLORHIST_UNROLL
+    for (std::uint32_t row = 0; row < 16; ++row) {
+      const Tally* run = tallies + corner + (row / 4 << 2 * bits) + (row % 4 << bits);
+      for (int k = 0; k < 4; ++k) {
+        any[k] |= run[k];
+      }
+    }
+    if ((any[0] | any[1] | any[2] | any[3]) == 0) {
+      continue;
+    }
+    for (std::uint32_t eighth = 0; eighth < kCube; eighth += 8) {
+      COLORHIST_UNROLL
+      for (std::uint32_t rank = eighth; rank < eighth + 8; ++rank) {
+        const std::uint32_t cell = corner + offsets[rank];
+        cells[count] = cell;
+        count += tallies[cell] != 0 ? 1 : 0;
+      }
+    }
+  }
+  return count;
+}
+
+constexpr PixelKernels kKernels = {
+    unpack,      unpack_gray,  pack,  round_uint16, round_floats<float>, round_floats<double>,
+    apply_alpha, cell_numbers, tally, occupied};
 
 }  // namespace
 

@@ -11,6 +11,12 @@ using Tally = std::uint64_t;
 constexpr int kTallyCountShift = 51;
 constexpr std::uint64_t kTallyLimit = std::uint64_t{1} << (64 - kTallyCountShift);
 
+/// tally() is fastest on a multiple of this many pixels.
+constexpr std::size_t kTallyBlock = 1024;
+
+/// Occupied cells are listed this many at a time.
+constexpr std::uint32_t kCellBlock = 4096;
+
 struct WrappedTally {
   std::uint32_t cell;
   Tally sums;
@@ -40,6 +46,10 @@ struct PixelKernels {
   /// returns how many; there is at most one for each pixel.
   std::size_t (*tally)(const Pixel* pixels, std::size_t count, int bits, Tally* tallies,
                        WrappedTally* wrapped);
+  /// Lists the cells of one block whose tally is not 0, and returns how many. Blocks and the cells
+  /// in them follow a Z curve, which keeps similar colors together.
+  std::size_t (*occupied)(const Tally* tallies, int bits, std::uint32_t block,
+                          std::uint32_t* cells);
 
   static const PixelKernels baseline, avx2, avx512;
 };

@@ -170,9 +170,9 @@ void nearest(const ColorPlanes& points, const GroupBoxes& boxes, std::size_t fir
   }
 }
 
-std::size_t cover(const ColorPlanes& points, const GroupBoxes& boxes, std::size_t seed, float reach,
-                  float* keys, float* peaks) {
-  const Colors center = splat_color(points, seed);
+void cover(const ColorPlanes& points, const GroupBoxes& boxes, const ColorPlanes& centers,
+           std::size_t index, float reach, float* keys, float* peaks) {
+  const Colors center = splat_color(centers, index);
   const std::size_t groups = group_count(points);
   for (std::size_t base = 0; base < groups; base += kGroup) {
     std::uint32_t touched = select_items(base, groups, [&](std::size_t i) {
@@ -191,13 +191,16 @@ std::size_t cover(const ColorPlanes& points, const GroupBoxes& boxes, std::size_
       peaks[group] = highest(peak);
     }
   }
-  Floats peak{};
-  for (std::size_t i = 0; i < groups; i += kLanes) {
-    peak = max(peak, load(peaks + i));
+}
+
+std::size_t largest(const float* values, std::size_t count) {
+  Floats peak = load(values);
+  for (std::size_t i = kLanes; i < count; i += kLanes) {
+    peak = max(peak, load(values + i));
   }
   const float top = highest(peak);
   for (std::size_t i = 0;; i += kLanes) {
-    if (const std::uint32_t found = true_lanes(load(peaks + i) == top)) {
+    if (const std::uint32_t found = true_lanes(load(values + i) == top)) {
       return i + lowest_bit(found);
     }
   }
@@ -266,7 +269,7 @@ double correlate(const ColorPlanes& points, const GroupBoxes& boxes, std::size_t
   return total;
 }
 
-constexpr ProximityKernels kKernels = {prepare, nearest, cover, density, correlate};
+constexpr ProximityKernels kKernels = {prepare, nearest, cover, largest, density, correlate};
 
 }  // namespace
 

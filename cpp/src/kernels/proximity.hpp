@@ -20,11 +20,13 @@ struct ProximityKernels {
                   std::size_t last, const ColorPlanes& centers, float* scratch, Label* labels,
                   float* squares);
 
-  /// Zeroes the keys of the points whose squared distance to point `seed` is under `reach`, and
+  /// Zeroes the keys of the points whose squared distance to center `index` is under `reach`, and
   /// keeps `peaks`, each group's largest key, up to date. Padding must be 0 in both.
-  /// Returns the group with the highest peak, the first of equals.
-  std::size_t (*cover)(const ColorPlanes& points, const GroupBoxes& boxes, std::size_t seed,
-                       float reach, float* keys, float* peaks);
+  void (*cover)(const ColorPlanes& points, const GroupBoxes& boxes, const ColorPlanes& centers,
+                std::size_t index, float reach, float* keys, float* peaks);
+
+  /// The position of the first of the largest values; `count` is a multiple of kGroup.
+  std::size_t (*largest)(const float* values, std::size_t count);
 
   /// For each point of groups `first` to `last` - 1, the sum of each center's weight times its
   /// overlap with the point. `values` starts at group `first`.

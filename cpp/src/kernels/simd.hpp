@@ -98,6 +98,14 @@ inline void store(void* to, V value) {
   std::memcpy(to, &value, sizeof value);
 }
 
+/// Starts to load the memory `ahead` bytes past `at`, which need not exist.
+inline void prefetch([[maybe_unused]] const void* at, [[maybe_unused]] std::size_t ahead) {
+#if COLORHIST_LANES > 1
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): as a pointer, the sum could be out of bounds.
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(at) + ahead));
+#endif
+}
+
 /// The same bits as another type.
 template <class To, class From>
 inline To bits_as(From value) {
