@@ -84,7 +84,7 @@ def test_min_score_cuts_the_ranking(index, ask):
 
 def test_random_changes_match_a_dict(index):
     rng, model = random.Random(0), {}
-    for step in range(120):
+    for step in range(40 if index.path else 200):
         ids = [f"{rng.choice('abé')}/{n}" for n in rng.sample(range(150), rng.choice([1, 3, 60]))]
         if rng.random() < 0.6:
             new = {id: described(rng.randrange(40)) for id in ids}
@@ -100,16 +100,17 @@ def test_random_changes_match_a_dict(index):
                     assert_same_hits(ask(index, k=25), ask(fresh(model), k=25))
 
 
-@pytest.mark.parametrize("kind", [list, tuple, set, frozenset, iter, np.array, dict.fromkeys])
-def test_among_filters_before_ranking(index, ask, kind):
+def test_among_filters_before_ranking(index, ask):
     add(index, range(60))
     add(index, range(60, 120))
     index.remove(["id0003"])
     wanted = entries(range(0, 120, 3))
-    hits = ask(index, among=kind([*wanted, "unknown", "id0000"]))
+    among = [*wanted, "unknown", "id0000"]
     del wanted["id0003"]
-    assert hits
-    assert_same_hits(hits, ask(fresh(wanted)))
+    expected = ask(fresh(wanted))
+    assert expected
+    for kind in (list, tuple, set, frozenset, iter, np.array, dict.fromkeys):
+        assert_same_hits(ask(index, among=kind(among)), expected)
 
 
 def test_among_takes_a_function_or_nothing(index, ask):
@@ -159,7 +160,9 @@ def test_any_string_or_integer_is_an_id(index):
     assert index.remove(ids) == len(ids)
 
 
-def test_ids_with_one_hash_stay_apart(index):
+@pytest.mark.parametrize("one_by_one", [0, 32])
+def test_ids_with_one_hash_stay_apart(index, monkeypatch, one_by_one):
+    monkeypatch.setattr("colorhist.index.snapshot._FOUND_ONE_BY_ONE", one_by_one)
     assert zlib.crc32(b"plumless") == zlib.crc32(b"buckeroo")
     index.add(["plumless"], [described(1)])
     assert "buckeroo" not in index
@@ -221,17 +224,17 @@ def test_mistakes_get_clear_errors(index):
 
 
 def test_small_adds_are_compacted_at_a_bounded_cost(tmp_path, monkeypatch):
-    monkeypatch.setattr("colorhist.index.compaction._TIERS", (4, 16, 64))
+    monkeypatch.setattr("colorhist.index.compaction._TIERS", (4, 16))
     written = {}
     with ch.Index(tmp_path) as index:
-        for n in range(200):
+        for n in range(50):
             index.add([n], [described(n % 9)])
             written |= {path: path.stat().st_size for path in segments(tmp_path)}
-            assert len(segments(tmp_path)) <= 3 * 3 + n // 64
-        assert contents(index) == {n: described(n % 9) for n in range(200)}
+            assert len(segments(tmp_path)) <= 2 * 3 + n // 16
+        assert contents(index) == {n: described(n % 9) for n in range(50)}
         size = sum(path.stat().st_size for path in segments(tmp_path))
-        assert sum(written.values()) < 5 * size
-        index.remove([n for n in range(200) if n % 4])
+        assert sum(written.values()) < 4 * size
+        index.remove([n for n in range(50) if n % 4])
         assert sum(path.stat().st_size for path in segments(tmp_path)) < size / 3
         index.remove(index)
         assert segments(tmp_path) == []

@@ -194,5 +194,6 @@ class TestTooLargeToCheckOnOpening:
                 hits += index.search_region(described(0)) + index.search_containing("#080")
                 assert all(0 <= hit.score <= 1 for hit in hits)
                 assert len(list(index)) == 19
+                index.search(mix, among=entries(range(50)))
                 refused -= 1
         assert 0 < refused < 60

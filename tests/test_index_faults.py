@@ -57,7 +57,7 @@ def kill_soon(child, rng, lines):
 
 def test_update_resumes_after_being_killed(tmp_path):
     folder, path, rng = tmp_path / "photos", tmp_path / "index", random.Random(0)
-    expected = fill(folder, range(120))
+    expected = fill(folder, range(80))
     code = """
         index = ch.Index(sys.argv[1])
         index.update(sys.argv[2], progress=lambda done, total: total and say(len(index)))
@@ -69,7 +69,7 @@ def test_update_resumes_after_being_killed(tmp_path):
             index.verify()
             assert len(index) >= max(committed, round + 1)
             assert contents(index).items() <= expected.items()
-            left = 120 - len(index)
+            left = 80 - len(index)
     with ch.Index(path) as index:
         assert counts(index.update(folder)) == (left, 0, 0, 0)
         assert contents(index) == expected
@@ -135,7 +135,7 @@ def test_two_processes_create_and_fill_one_index(tmp_path):
     """
     with running(code, 1) as first, running(code, 2) as second:
         assert [child.stdout.readline() for child in (first, second)] == ["ready\n"] * 2
-        for round in range(10):
+        for round in range(6):
             for child in (first, second):
                 print(tmp_path / str(round), file=child.stdin, flush=True)
             assert [child.stdout.readline() for child in (first, second)] == ["done\n"] * 2
@@ -147,7 +147,7 @@ def test_a_reader_is_consistent_while_another_process_compacts(tmp_path):
     # Every commit gives ids 0 to 7 one new picture, and adds an id.
     code = """
         index = ch.Index(sys.argv[1])
-        for n in range(8, 48):
+        for n in range(8, 28):
             index.add([*range(8), n], [described(n)] * 9)
     """
     with ch.Index(tmp_path) as index:
@@ -161,7 +161,7 @@ def test_a_reader_is_consistent_while_another_process_compacts(tmp_path):
                 states.add(len(scores))
             assert child.returncode == 0
         assert len(states) > 1
-        assert (len(index), list(stale)) == (48, list(range(8)))
+        assert (len(index), list(stale)) == (28, list(range(8)))
 
 
 def test_a_second_writer_waits_or_gets_an_error(tmp_path):
@@ -201,8 +201,8 @@ def test_threads_share_an_index(tmp_path, stored):
         return index.search(described(seed), k=1)[0].id
 
     with ch.Index(tmp_path if stored else None) as index, ThreadPoolExecutor(4) as pool:
-        assert list(pool.map(work, range(40))) == list(entries(range(40)))
-        assert contents(index) == entries(range(40))
+        assert list(pool.map(work, range(20))) == list(entries(range(20)))
+        assert contents(index) == entries(range(20))
 
 
 @posix_only

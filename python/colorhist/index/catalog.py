@@ -65,14 +65,22 @@ class Catalog:
     def transaction(self, *, write: bool = False) -> Iterator[Database]:
         """A consistent view of the catalog. No other writer can commit until it ends."""
         with SQLITE, explained(self.path, "write to" if write else "read"):
-            if self._closed:
-                raise ArgumentError(f"{title(self.path)} is closed")
-            database = self._database
-            # A connection is no good after a fork, or once the index has been replaced.
-            if database is None or self._identity != self._current_identity():
-                database = self._connect(create=False)
+            database = self._connection()
             with _transaction(database, write):
                 yield database
+
+    def state(self) -> object:
+        """A value that changes with any entry. Every search asks for it, so it is kept cheap."""
+        with SQLITE, explained(self.path, "read"):
+            return get_meta(self._connection(), "state")
+
+    def _connection(self) -> Database:
+        if self._closed:
+            raise ArgumentError(f"{title(self.path)} is closed")
+        # A connection is no good after a fork, or once the index has been replaced.
+        if self._database is None or self._identity != self._current_identity():
+            return self._connect(create=False)
+        return self._database
 
     def _current_identity(self) -> object:
         if self._file is None:
@@ -124,7 +132,7 @@ class Catalog:
             if database.execute("SELECT 1 FROM sqlite_master").fetchone():
                 raise _foreign(self.path)
             if self.path is not None:
-                _require_unused(self.path, "empty")
+                _require_unused(self.path, os.listdir(self.path))
             return False
         (version,) = database.execute("PRAGMA user_version").fetchone()
         if version > FORMAT_VERSION:
@@ -175,18 +183,19 @@ def _prepare_folder(path: str, create: bool) -> None:
     except NotADirectoryError:
         raise _foreign(path) from None
     if CATALOG_FILE not in names:
-        if names:
-            _require_unused(path, "missing")
+        _require_unused(path, names)
         if not create:
             raise _not_found(path)
         os.makedirs(path, exist_ok=True)
+    elif not os.path.getsize(os.path.join(path, CATALOG_FILE)):
+        _require_unused(path, names)  # before SQLite takes it for a new database
 
 
-def _require_unused(path: str, catalog_state: str) -> None:
+def _require_unused(path: str, listed: list[str]) -> None:
     """Only a folder that has nothing to lose may become a new index."""
-    names = set(os.listdir(path)) - {CATALOG_FILE, CATALOG_FILE + "-journal"}
+    names = set(listed) - {CATALOG_FILE, CATALOG_FILE + "-journal"}
     if any(map(FILE_NAME.fullmatch, names)):
-        raise damaged(path, f"{CATALOG_FILE} is {catalog_state}")
+        raise damaged(path, f"{CATALOG_FILE} is missing or empty")
     if names:
         raise _foreign(path)
 
@@ -204,8 +213,8 @@ def _initialize(database: Database) -> None:
 
 def get_meta(database: Database, name: str) -> Any:
     """A value from the table `meta`, or None."""
-    row = database.execute("SELECT value FROM meta WHERE name = ?", (name,)).fetchone()
-    return None if row is None else row[0]
+    rows = database.execute("SELECT value FROM meta WHERE name = ?", (name,)).fetchall()
+    return rows[0][0] if rows else None
 
 
 def set_meta(database: Database, name: str, value: str | bytes) -> None:

@@ -17,8 +17,6 @@ from colorhist.index.snapshot import Part, Snapshot
 Among: TypeAlias = Iterable[IdLike] | Callable[[Any], object] | None
 Mask: TypeAlias = NDArray[np.bool_]
 
-_WORTH_REMEMBERING = 64
-
 
 class _Remembered(NamedTuple):
     state: bytes
@@ -27,7 +25,7 @@ class _Remembered(NamedTuple):
 
 
 class Filter:
-    """Turns `among` into masks. Comparing a long list with the last one beats looking it up."""
+    """Turns `among` into masks. Comparing ids with the last ones beats looking them up."""
 
     def __init__(self) -> None:
         self._last: _Remembered | None = None
@@ -55,8 +53,7 @@ class Filter:
         for number, rows in places.by_part():
             masks[number] = np.zeros(snapshot.parts[number].segment.info.rows, bool)
             masks[number][rows] = True
-        # What a relative path means may change.
-        if len(own) >= _WORTH_REMEMBERING and not respelled:
+        if not respelled:  # what a relative path means may change
             self._last = _Remembered(snapshot.state, own, masks)
         return masks
 

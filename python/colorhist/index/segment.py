@@ -102,6 +102,8 @@ class Segment:
             raise self._damaged("is not the file that the catalog describes")
         self._offsets = np.frombuffer(data, _WORD, info.rows + 1, starts["offsets"])
         self._lookup = np.frombuffer(data, _WORD, info.rows, starts["lookup"])
+        # For single values, these are several times faster than the arrays.
+        self._offset_at, self._word_at = self._offsets.data, self._lookup.data
         self._keys_start = starts["keys"]
         self.columns: dict[str, NDArray[np.uint8]] = {
             name: np.frombuffer(data, np.uint8, info.rows * width, starts[name]).reshape(-1, width)
@@ -132,7 +134,7 @@ class Segment:
 
     def key(self, row: int) -> bytes:
         """The key of one row."""
-        start, end = self._offsets[row : row + 2].tolist()
+        start, end = self._offset_at[row], self._offset_at[row + 1]
         if not start <= end <= self.info.key_bytes:
             raise self._damaged("has an id out of range")
         return self._data[self._keys_start + start : self._keys_start + end]
@@ -158,8 +160,22 @@ class Segment:
         rows = range(self.info.rows)
         if not prefix:
             return rows
+        if self.key(rows[-1]) < prefix or self.key(0) >= prefix_end(prefix):
+            return range(0)
         start = bisect_left(rows, prefix, key=self.key)
         return rows[start : bisect_left(rows, prefix_end(prefix), start, key=self.key)]
+
+    def row_of(self, key: bytes) -> int | None:
+        """The row with this key, live or not."""
+        least = zlib.crc32(key) << 32
+        for place in range(bisect_left(self._word_at, least), self.info.rows):
+            if (row := self._word_at[place] - least) >> 32:
+                break
+            if row >= self.info.rows:
+                raise self._damaged("has a row out of range")
+            if self.key(row) == key:
+                return row
+        return None
 
     def candidates(self, hashes: NDArray[np.uint64]) -> Iterator[tuple[Rows, Rows]]:
         """Positions in `hashes` and the rows with those hashes; again, for hashes that repeat."""

@@ -12,6 +12,9 @@ from colorhist._descriptor import Descriptor, unpack
 from colorhist.index.keys import Id
 from colorhist.index.segment import Rows, Segment, hash_keys, pieces
 
+# Up to this many keys, NumPy's cost for each call outweighs its speed.
+_FOUND_ONE_BY_ONE = 32
+
 
 class Part:
     """A segment, less the rows that have been removed."""
@@ -79,6 +82,18 @@ class Snapshot:
     def find(self, keys: Sequence[bytes]) -> Places:
         """The live row of each key."""
         places = Places(np.full(len(keys), -1, np.intp), np.zeros(len(keys), np.intp))
+        if len(keys) > _FOUND_ONE_BY_ONE:
+            self._find_many(keys, places)
+            return places
+        for position, key in enumerate(keys):
+            for number, part in enumerate(self.parts):
+                row = part.segment.row_of(key)
+                if row is not None and (part.live is None or part.live[row]):
+                    places.parts[position], places.rows[position] = number, row
+                    break
+        return places
+
+    def _find_many(self, keys: Sequence[bytes], places: Places) -> None:
         hashes = hash_keys(keys)
         # In order, the probes of a table share cache lines.
         order = hashes.argsort()
@@ -93,7 +108,6 @@ class Snapshot:
                     same &= part.live[rows]
                 places.parts[asked[same]] = number
                 places.rows[asked[same]] = rows[same]
-        return places
 
     def descriptor(self, places: Places) -> Descriptor | None:
         """The descriptor at the first of `places`, if there is one."""

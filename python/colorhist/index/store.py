@@ -43,16 +43,16 @@ class Store:
 
     def snapshot(self) -> Snapshot:
         """The last committed state, whichever process wrote it."""
-        # A writer deletes segments only after a commit, which has to wait for this transaction.
-        # Once mapped, they stay readable.
-        with self.catalog.transaction() as database:
-            snapshot = self._snapshot
-            if snapshot is None or snapshot.state != get_meta(database, "state"):
+        snapshot = self._snapshot
+        if snapshot is None or snapshot.state != self.catalog.state():
+            # A writer deletes segments only after a commit, which has to wait for this
+            # transaction. Once mapped, they stay readable.
+            with self.catalog.transaction() as database:
                 known = {part.segment.info: part for part in snapshot.parts} if snapshot else {}
                 snapshot = self._snapshot = self._load(database, known)
-            for part in snapshot.parts:
-                part.segment.check_size()
-            return snapshot
+        for part in snapshot.parts:
+            part.segment.check_size()
+        return snapshot
 
     def verify(self) -> None:
         """Checks every page of the catalog and every byte of the segments."""
