@@ -19,7 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import colorhist as ch
-from colorhist._descriptor import COLUMNS, Segment, pack
+from colorhist._descriptor import COLUMNS, Segment, pack, unpack
 
 CACHE = Path(os.environ.get("COLORHIST_BENCH_CACHE", "build/bench-cache"))
 PART = 50_000
@@ -80,5 +80,17 @@ def peer_vectors(count: int) -> list[NDArray[np.float32]]:
     return [part["peer"] for part in segments(count, ("peer",))]  # type: ignore[misc]
 
 
+def index(count: int) -> Path:
+    """A stored index of the first `count` descriptors, with their numbers as ids."""
+    path = CACHE / f"index-{count}"
+    with ch.Index(path) as stored:
+        for number, part in enumerate(segments(count)):
+            ids = range(number * PART, number * PART + len(part["sketch"]))
+            if ids[-1] not in stored:
+                columns = {name: np.asarray(column) for name, column in part.items()}
+                stored.add(ids, [unpack(columns, row) for row in range(len(ids))])
+    return path
+
+
 if __name__ == "__main__":
-    segments(int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000)
+    index(int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000)

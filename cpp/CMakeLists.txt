@@ -30,6 +30,7 @@ set(sources
     src/search/regions.cpp
     src/search/scan.cpp
     src/search/search.cpp
+    src/search/shortlist.cpp
     src/search/texture.cpp
     src/search/thumbnail.cpp
     src/simd_level.cpp

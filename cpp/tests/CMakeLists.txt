@@ -1,6 +1,7 @@
 add_executable(colorhist_tests
     contents.cpp
     main.cpp
+    search.cpp
     transform.cpp
 )
 colorhist_configure(colorhist_tests)

@@ -18,7 +18,8 @@ def embed(
     """A row of `dim` values (8 to 1024) for each histogram. Dot products approximate `similarity`.
 
     A row depends only on its histogram and `dim`, so rows made at different times, on different
-    platforms or by different releases can be compared. Do not normalize them.
+    platforms or by different releases can be compared. Do not normalize them. Values past the
+    first 512 are 0.
     """
     items = listed(histograms, "histograms", "histograms")
     if any(isinstance(item, Descriptor) for item in items):

@@ -10,7 +10,7 @@ namespace colorhist {
 
 /// Writes `dimensions` (8 to 1024) values for each histogram to `vectors`. Their dot products
 /// approximate similarity(). A vector depends on its histogram and `dimensions` alone: not on the
-/// other histograms, the platform or the release.
+/// other histograms, the platform or the release. Values past the first 512 are 0.
 void embed(const std::vector<Histogram>& histograms, int dimensions, float* vectors,
            const Execution& execution = {});
 

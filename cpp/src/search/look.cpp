@@ -129,7 +129,7 @@ Look make_look(const std::vector<Lab>& colors, const std::vector<Levels>& levels
 // The squared distance between two sketches follows minus the logarithm of their similarity. Colors
 // decide most of that, and their split into levels so little that the sketch leaves it out.
 Sketch make_sketch(const Look& look) {
-  static const Projection projection({kSketchColors, kLookRadius, kLookLightness, 6.25});
+  static const Projection projection({kSketchColors, kLookRadius, kLookLightness, 6.25, 0.02});
   OpenLook open(look);
   float weights[kLookBins] = {}, colors[kSketchColors];
   for (const float* level : open.bins().weights) {

@@ -10,7 +10,7 @@
 #include "colorhist/compare.hpp"
 #include "colorhist/search.hpp"
 #include "look.hpp"
-#include "scan.hpp"
+#include "shortlist.hpp"
 
 namespace colorhist {
 namespace {
@@ -102,23 +102,20 @@ Histogram to_histogram(const Mix& mix) {
 std::vector<Match> search(const std::vector<Segment>& segments, const Histogram& query,
                           const SearchOptions& options, const Execution& execution) {
   query.prepared();  // Refuses a query with no weight, even if there is nothing to search.
-  const auto score_row = [&](const Segment& segment, std::size_t row, double) {
+  const auto& matching = kernels<MatchingKernels>();
+  const auto make_estimator = [&] {
+    return [&matching, table = tabulate(query, execution)](
+               const Segment& segment, std::size_t first, std::size_t count, float, float* scores) {
+      matching.score_mixes(table.data(), segment.mixes + first, count, scores);
+    };
+  };
+  const auto fetch = [&](const Segment& segment, std::size_t row) {
+    matching.fetch(segment.mixes + row, sizeof(Mix));
+  };
+  const auto score = [&](const Segment& segment, std::size_t row, double) {
     return similarity(query, to_histogram(segment.mixes[row]));
   };
-  const std::size_t rows = count_rows(segments);
-  const std::size_t length = 200 + 3 * std::min(options.k, rows) + rows / 4000;
-  // The table costs as much as scoring about a thousand rows.
-  if (options.exact || rows <= length + 1000) {
-    return score_all(segments, options.k, options.min_score, execution, score_row);
-  }
-  const std::vector<std::uint8_t> table = tabulate(query, execution);
-  const auto score_mixes = kernels<MatchingKernels>().score_mixes;
-  const std::vector<Match> shortlist =
-      scan(segments, length, kNoFloor, execution,
-           [&](const Segment& segment, std::size_t first, std::size_t count, float, float* scores) {
-             score_mixes(table.data(), segment.mixes + first, count, scores);
-           });
-  return rescore(segments, shortlist, options.k, options.min_score, execution, score_row);
+  return search_in_two_passes(segments, {make_estimator, fetch, score, 0.97}, options, execution);
 }
 
 }  // namespace colorhist

@@ -107,9 +107,8 @@ Projection::Projection(const Settings& settings, const Execution& execution) : s
       }
       const double* other = &factor[j * count];
       const double explained = std::inner_product(row, row + j, other, 0.0);
-      // The margin covers the hair by which CIE94 keeps the correlations from being definite.
-      row[j] =
-          j < k ? (correlation - explained) / other[j] : std::sqrt(1.02 * correlation - explained);
+      row[j] = j < k ? (correlation - explained) / other[j]
+                     : std::sqrt((1 + settings.margin) * correlation - explained);
     }
     float* function = &functions[k * size];
     for (std::size_t i = 0; i < blob.members.size(); ++i) {

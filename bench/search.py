@@ -1,0 +1,177 @@
+"""Search by example and by mix, from 10,000 to a million images, beside faiss. One thread.
+
+    python bench/search.py [cost] [speed] [recall] [memory] [faiss]
+
+The first run builds the collection, which takes about ten minutes; see collection.py.
+"""
+
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+from harness import duration, each, photos, print_table, race  # isort: skip
+
+import cv2
+import faiss
+import numpy as np
+
+import collection
+import colorhist as ch
+
+SIZES = (10_000, 100_000, 1_000_000)
+GRAPH_SIZE = 100_000
+MIXES = [
+    ch.Histogram.from_colors(colors)
+    for colors in (
+        {"navy": 0.7, "gold": 0.3},
+        {"#c00": 1},
+        {"white": 0.5, "black": 0.5},
+        {"forestgreen": 0.4, "skyblue": 0.4, "tan": 0.2},
+        {"gray": 0.9, "orange": 0.1},
+    )
+]
+
+
+def query_photos(count: int) -> list[collection.Image]:
+    """Whole 384×256 photos of which the collection has no crop."""
+    return [ch.read_image(path) for path in photos("wang")[::10][:: 100 // count]]
+
+
+def filled(index: Any, size: int) -> Any:
+    parts = collection.peer_vectors(size)
+    index.train(parts[0])
+    for part in parts:
+        index.add(part)
+    return index
+
+
+def cost() -> None:
+    def opencv(path: object) -> None:
+        lab = cv2.cvtColor(cv2.imread(str(path)), cv2.COLOR_BGR2Lab)
+        cv2.calcHist([lab], [0, 1, 2], None, [8, 8, 8], [0, 256] * 3)
+
+    def row(name: str, paths: Sequence[object]) -> list[str]:
+        jobs = {"ours": each(partial(ch.describe, threads=1), paths), "peer": each(opencv, paths)}
+        ours, peer = (seconds / len(paths) for seconds in race(jobs, rounds=3).values())
+        return [name, duration(ours), duration(peer), f"{ours / peer:.2f}"]
+
+    rows = row("384×256 JPEG", photos("wang", 200)), row("8–12 megapixel JPEG", photos("large"))
+    print_table(("File", "`describe`", "OpenCV", "Ratio"), rows)
+
+    histograms, described = (f(photos("wang", 200)) for f in (ch.histograms, ch.descriptors))
+    best = race(
+        {
+            "embed": lambda: ch.embed(histograms, threads=1),
+            "pair": lambda: ch.pairwise_distances(described, described[::-1], threads=1),
+        },
+        rounds=3,
+    )
+    print(f"\nembed: {duration(best['embed'] / 200)} a histogram")
+    print(f"pairwise_distances: {duration(best['pair'] / 200**2)} a pair of descriptors")
+
+
+def speed() -> None:
+    images = query_photos(10)
+    described = ch.descriptors(images)
+    vectors = [collection.peer_vector(image)[None] for image in images]
+
+    def column(size: int) -> dict[str, str]:
+        flat = filled(faiss.IndexFlatIP(288), size)
+        find = partial(
+            ch.Index(collection.CACHE / f"index-{size}", read_only=True).search, threads=1
+        )
+        jobs = {
+            "faiss `IndexFlatIP`": (partial(flat.search, k=10), vectors),
+            "`search(image)`": (find, images),
+            "`search(descriptor)`": (find, described),
+            "`search(image, expand=True)`": (partial(find, expand=True), images),
+            "`search(image, exact=True)`": (partial(find, exact=True), images[:1]),
+            "`search(mix)`, typed colors": (find, MIXES),
+            "`search(mix)`, a photo's histogram": (find, ch.histograms(images[::2])),
+        }
+        best = race({name: each(*job) for name, job in jobs.items()}, rounds=3)
+        times = {name: best[name] / len(queries) for name, (_, queries) in jobs.items()}
+        peer = next(iter(times.values()))
+        return {name: f"{duration(t)} ({peer / t:.1f}×)" for name, t in times.items()}
+
+    columns = [column(size) for size in SIZES]
+    rows = ([name, *(found[name] for found in columns)] for name in columns[0])
+    print_table(("Top 10", *(f"{size:,}" for size in SIZES)), rows)
+
+
+def recall() -> None:
+    queries: dict[str, Sequence[Any]] = {
+        "50 held-out photos": ch.descriptors(query_photos(50)),
+        "50 crops of held-out photos": ch.descriptors(collection.crops(50, 100, held_out=True)),
+        "10 mixes": MIXES + ch.histograms(query_photos(5)),
+    }
+
+    def share(size: int, asked: Sequence[Any]) -> str:
+        index = ch.Index(collection.CACHE / f"index-{size}", read_only=True)
+        kept = 0
+        for query in asked:
+            last = index.search(query, exact=True, threads=1)[-1].score
+            kept += sum(hit.score >= last for hit in index.search(query, threads=1))
+        return f"{kept / len(asked) / 10:.3f}"
+
+    rows = ([name, *(share(size, asked) for size in SIZES)] for name, asked in queries.items())
+    print_table(("Recall of the exact top 10", *(f"{size:,}" for size in SIZES)), rows)
+
+
+RESIDENT = """
+import re, sys, colorhist
+index = colorhist.Index(sys.argv[1], read_only=True)
+for number, photo in enumerate(sys.argv[2:], 1):
+    index.search(photo, threads=1)
+    if number in (1, len(sys.argv) - 2):
+        size = re.search(r"VmRSS:\\s+(\\d+)", open("/proc/self/status").read())[1]
+        print(f"Resident after search {number}: {int(size) * 1024e-6:.0f} MB")
+"""
+
+
+def memory() -> None:
+    arguments = [collection.CACHE / f"index-{SIZES[-1]}", *photos("wang")[::10]]
+    subprocess.run([sys.executable, "-c", RESIDENT, *arguments], check=True)
+
+
+def faiss_variants() -> None:
+    vectors = np.array([collection.peer_vector(image) for image in query_photos(20)])
+    dot = faiss.METRIC_INNER_PRODUCT
+
+    def rows(size: int, *recipes: str) -> Iterator[list[str]]:
+        truth = None
+        for recipe in ("Flat", *recipes):
+            start = time.process_time()
+            index = filled(faiss.index_factory(288, recipe, dot), size)
+            built = time.process_time() - start
+            if "HNSW" in recipe:
+                index.hnsw.efSearch = 64
+            start = time.process_time()
+            found = [set(index.search(vector[None], 10)[1][0]) for vector in vectors]
+            seconds = (time.process_time() - start) / len(vectors)
+            truth = truth or found
+            share = np.mean([len(a & b) / 10 for a, b in zip(found, truth, strict=True)])
+            megabytes = len(faiss.serialize_index(index)) / 1e6
+            yield [
+                recipe,
+                f"{size:,}",
+                duration(seconds),
+                f"{share:.3f}",
+                duration(built),
+                f"{megabytes:.0f} MB",
+            ]
+
+    header = "faiss index", "Images", "Query", "Recall", "Build", "Size"
+    print_table(header, [*rows(SIZES[-1], "SQ8"), *rows(GRAPH_SIZE, "HNSW32")])
+
+
+if __name__ == "__main__":
+    parts = {f.__name__.split("_")[0]: f for f in (cost, speed, recall, memory, faiss_variants)}
+    for name in sys.argv[1:] or parts:
+        if name in ("speed", "recall", "memory"):
+            for size in SIZES:
+                collection.index(size)
+        parts[name]()
