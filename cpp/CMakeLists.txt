@@ -105,6 +105,10 @@ if(COLORHIST_X86_LEVELS)
   colorhist_add_level(avx2 ${avx2})
   colorhist_add_level(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
   target_compile_definitions(colorhist PRIVATE COLORHIST_X86_LEVELS)
+  if(COLORHIST_BASELINE_LANES EQUAL 16)
+    # With SSE2 alone, the kernels would avoid the byte shuffles that they use under AVX-512.
+    target_compile_options(colorhist_baseline PRIVATE -mavx2)
+  endif()
 endif()
 
 if(COLORHIST_PYTHON)
