@@ -11,7 +11,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from itertools import chain
+from contextlib import contextmanager
+from itertools import chain, starmap
 from pathlib import Path
 
 from harness import duration, photos, print_table, race  # isort: skip
@@ -48,6 +49,15 @@ def prepare(folder):
     if not (folder / "tree.colorhist").exists():
         with ch.Index(folder / "tree.colorhist") as index:
             index.update(folder / "tree", threads=1)
+
+
+@contextmanager
+def copy_of(index):
+    """An index that can be changed freely. Segments never change, so it shares them."""
+    with tempfile.TemporaryDirectory(dir=index.parent) as copy:
+        for file in index.glob("*"):
+            (os.link if file.suffix == ".segment" else shutil.copy)(file, Path(copy, file.name))
+        yield copy
 
 
 def in_new_process(code, *arguments):
@@ -100,15 +110,12 @@ def overhead(folder):
             for count in (10, 10_000, 500_000):
                 among = [name(n) for n in range(0, ROWS, ROWS // count)]
                 yield row(f"`among`, {count:,} ids", index, among=among)
-        with tempfile.TemporaryDirectory(dir=folder) as copy:
-            for file in (folder / "million").iterdir():
-                (os.link if file.suffix == ".segment" else shutil.copy)(file, Path(copy, file.name))
-            with ch.Index(copy) as index:
-                index.remove(map(name, range(0, ROWS, 10)))
-                yield row("After removing a tenth", index)
-                for n, descriptor in enumerate(map(ch.describe, collection.crops(200, seed=99))):
-                    index.add([n], [descriptor])
-                yield row("After 200 more `add` calls", index)
+        with copy_of(folder / "million") as copy, ch.Index(copy) as index:
+            index.remove(map(name, range(0, ROWS, 10)))
+            yield row("After removing a tenth", index)
+            for n, crop in enumerate(collection.crops(200, seed=99)):
+                index.add([n], [crop])
+            yield row("After 200 more `add` calls", index)
 
     print_table(("Search of 1M", "`Index.search`", "Core alone", "First lookup of the ids"), rows())
 
@@ -152,13 +159,17 @@ def indexing(folder):
 
 
 def memory(folder):
-    def row(tree):
-        with tempfile.TemporaryDirectory(dir=folder) as path:
-            code = "print(Index(sys.argv[1]).update(sys.argv[2], threads=1).added)"
-            count, peak = in_new_process(code, path, folder / "tree" / tree)
-        return f"{count:,.0f}", f"{peak:.0f} MB"
+    def row(start, tree):
+        with copy_of(folder / start) as path:
+            code = """
+index = Index(sys.argv[1])
+print(len(index), index.update(sys.argv[2], threads=1).added)
+"""
+            before, count, peak = in_new_process(code, path, folder / "tree" / tree)
+        return f"{before:,.0f}", f"{count:,.0f}", f"{peak:.0f} MB"
 
-    print_table(("Files indexed", "Peak resident"), map(row, ("0/0", "0", "")))
+    runs = [("nothing", "0/0"), ("nothing", "0"), ("nothing", ""), ("million", "")]
+    print_table(("Images before", "Files indexed", "Peak resident"), starmap(row, runs))
 
 
 JOBS = {job.__name__: job for job in (opening, overhead, unchanged, indexing, memory)}

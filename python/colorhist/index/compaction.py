@@ -18,7 +18,7 @@ _FAN_IN = 4
 # A segment in tier i has fewer live rows than the i-th of these. One past the last is full, which
 # bounds the time, memory and spare disk space of a merge.
 _TIERS = (256, 1024, 4096, 16384, 65536)
-_COPIED_AT_ONCE = 4 << 20
+_COPIED_AT_ONCE = 1 << 20
 
 
 def due(parts: Sequence[Part]) -> list[Part]:

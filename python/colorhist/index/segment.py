@@ -30,7 +30,7 @@ _MAGIC = b"colorhist rows\r\n"
 _ALIGNMENT = 64
 _WORD = np.dtype("<u8")
 _ROW_BITS = np.uint64(2**32 - 1)
-_CHECKED_AT_ONCE = 8 << 20
+_CHECKED_AT_ONCE = 2 << 20
 
 
 class SegmentInfo(NamedTuple):
