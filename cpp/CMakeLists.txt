@@ -15,6 +15,11 @@ set(sources
     src/labeler.cpp
     src/literal.cpp
     src/merge.cpp
+    src/palette/backdrop_fit.cpp
+    src/palette/background.cpp
+    src/palette/candidates.cpp
+    src/palette/palette.cpp
+    src/palette/survey.cpp
     src/parallel.cpp
     src/scanner.cpp
     src/search/condense.cpp
@@ -49,6 +54,7 @@ set(kernel_sources
     src/kernels/proximity.cpp
     src/kernels/regions.cpp
     src/kernels/shares.cpp
+    src/kernels/surface.cpp
     src/kernels/tables.cpp
     src/kernels/texture.cpp
     src/kernels/weights.cpp
@@ -63,6 +69,7 @@ set(binding_sources
     bindings/extract.cpp
     bindings/histogram.cpp
     bindings/module.cpp
+    bindings/palette.cpp
     bindings/transform.cpp
     bindings/words.cpp
     bindings/search.cpp

@@ -43,6 +43,7 @@ void bind_transform(py::module_& module);
 void bind_histogram(py::module_& module);
 void bind_words(py::module_& module);
 void bind_extract(py::module_& module);
+void bind_palette(py::module_& module);
 void bind_compare(py::module_& module);
 void bind_search(py::module_& module);
 void bind_contents(py::module_& module);

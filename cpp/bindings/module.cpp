@@ -26,6 +26,7 @@ PYBIND11_MODULE(_core, module) {
   bind_histogram(module);
   bind_words(module);
   bind_extract(module);
+  bind_palette(module);
   bind_compare(module);
   bind_search(module);
   bind_contents(module);

@@ -1,6 +1,7 @@
 #include "clustering.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -162,21 +163,27 @@ std::vector<float> padded_shares(const std::vector<double>& weights) {
   return shares;
 }
 
-void settle(const Points& points, std::vector<Lab>& centers, int passes, float reach,
+void settle(const Points& points, std::vector<Lab>& centers, const Settling& settling,
             const Execution& execution) {
   std::vector<Lab> previous = centers;
+  std::vector<double> weights = points.weights;
   Nearest nearest;
-  for (int pass = 1; pass <= passes; ++pass) {
+  for (int pass = 1; pass <= settling.passes; ++pass) {
     checkpoint(execution);
     nearest.find(points.colors, Cloud(centers), execution);
     Means means(centers.size());
-    means.add(points.colors, points.weights, nearest, reach);
+    // Weiszfeld's step toward a median, softened so that a point at the center cannot hold it.
+    for (std::size_t i = 0, end = settling.medians ? weights.size() : 0; i < end; ++i) {
+      weights[i] = points.weights[i] / std::sqrt(nearest.squares[i] + 2);
+    }
+    means.add(points.colors, weights, nearest, settling.reach);
     bool moved = false;
     for (std::size_t k = 0; k < centers.size(); ++k) {
       const Lab mean = means.weight(k) > 0 ? means.mean(k) : previous[k];
       moved |= !(mean == centers[k]);
-      const Lab next =
-          pass == passes || means.weight(k) == 0 ? mean : hurried(previous[k], centers[k], mean);
+      const Lab next = pass == settling.passes || means.weight(k) == 0
+                           ? mean
+                           : hurried(previous[k], centers[k], mean);
       previous[k] = std::exchange(centers[k], next);
     }
     if (!moved) {
@@ -235,7 +242,7 @@ Clustering cluster(const Cloud& points, const std::vector<double>& weights, cons
     centers = std::move(moved);
   }
   // The histogram will count the points between the radius and the separation, so they get a say.
-  settle(few, centers, kSettlingPasses, std::max(radius, separation), execution);
+  settle(few, centers, {kSettlingPasses, std::max(radius, separation), false}, execution);
   return assign(points, weights, std::move(centers), execution);
 }
 

@@ -53,9 +53,14 @@ std::vector<float> padded_shares(const std::vector<double>& weights);
 /// means makes a pass several times shorter. No step within a run has a square as large as `reach`.
 Points thinned(const Cloud& points, const std::vector<float>& shares, float reach);
 
-/// Moves each center toward the mean of the points nearest to it, of those whose squared distance
-/// is at most `reach`: Lloyd's algorithm.
-void settle(const Points& points, std::vector<Lab>& centers, int passes, float reach,
+struct Settling {
+  int passes;
+  float reach;   ///< Points with a larger squared distance to their center do not count.
+  bool medians;  ///< Whether to seek the least distance, and not the least squared distance.
+};
+
+/// Moves each center toward the middle of the points nearest to it: Lloyd's algorithm.
+void settle(const Points& points, std::vector<Lab>& centers, const Settling& settling,
             const Execution& execution);
 
 struct Clustering {
@@ -75,6 +80,10 @@ Clustering cluster(const Cloud& points, const std::vector<double>& weights, cons
 /// The same for colors in any order, as a histogram with its largest bin first.
 Histogram cluster(const std::vector<Lab>& colors, const std::vector<double>& weights,
                   const Adaptive& rule, const Execution& execution);
+
+/// The rule for compacting a mean. An image's own bins end up closer than the usual separation,
+/// which would therefore join them, and blur even the mean of a single histogram.
+inline Adaptive compacting(double radius) { return {radius, 0.8}; }
 
 /// The centers that the published rule finds, in the raster order of `frame`.
 std::vector<Lab> cluster_literally(const Frame& frame, const Adaptive& rule,

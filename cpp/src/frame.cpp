@@ -104,6 +104,8 @@ Frame::Frame(const ImageView& image, const std::optional<ImageView>& mask,
   }
 }
 
+void Frame::keep_only(const std::uint8_t* keep) { keep_ = ImageView(keep, width(), height(), 1); }
+
 Frame Frame::in_memory_order() const {
   constexpr std::ptrdiff_t kShortRow = 16;
   Frame frame = *this;
@@ -114,7 +116,7 @@ Frame Frame::in_memory_order() const {
   turn.reversed_x = (turn.swapped ? image_.row_stride : image_.pixel_stride) < 0;
   turn.reversed_y = (turn.swapped ? image_.pixel_stride : image_.row_stride) < 0;
   turn_view(frame.image_, turn);
-  for (std::optional<ImageView>* plane : {&frame.mask_, &frame.weights_}) {
+  for (std::optional<ImageView>* plane : {&frame.mask_, &frame.weights_, &frame.keep_}) {
     if (*plane) {
       turn_view(**plane, turn);
     }
@@ -176,10 +178,17 @@ const Coverage* Frame::read(std::ptrdiff_t y, std::ptrdiff_t x, std::size_t coun
   read_pixels(y, x, count, pixels);
   if (mask_) {
     read_mask(*mask_, y, x, count, coverage);
-  } else if (image_.channels == 4) {
+  } else if (image_.channels == 4 || keep_) {
     std::fill_n(coverage, count, kFullMask);
   } else {
     return nullptr;
+  }
+  if (keep_) {
+    const std::uint8_t* keep = address(*keep_, y, x);
+    for (std::ptrdiff_t i = 0, step = keep_->pixel_stride; i < static_cast<std::ptrdiff_t>(count);
+         ++i) {
+      coverage[i] *= keep[i * step] != 0 ? 1 : 0;
+    }
   }
   const bool full = kernels<PixelKernels>().apply_alpha(pixels, count, kFullCoverage, coverage);
   return full ? nullptr : coverage;

@@ -48,6 +48,9 @@ class Frame {
   explicit Frame(const ImageView& image, const std::optional<ImageView>& mask = std::nullopt,
                  const std::optional<ImageView>& weights = std::nullopt);
 
+  /// Also hides the pixels whose byte in `keep` is 0. It has one for each pixel, row by row.
+  void keep_only(const std::uint8_t* keep);
+
   /// The same pixels, turned and mirrored so that rows are long and run forward through memory.
   Frame in_memory_order() const;
 
@@ -101,7 +104,7 @@ class Frame {
   Frame as_one_row() const;
 
   ImageView image_;
-  std::optional<ImageView> mask_, weights_;
+  std::optional<ImageView> mask_, weights_, keep_;
   Turn turn_;
 };
 

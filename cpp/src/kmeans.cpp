@@ -100,7 +100,7 @@ class HistogramSpace {
         weights.push_back(sums[cell]);
       }
     }
-    return cluster(colors, weights, Adaptive{}, execution);
+    return cluster(colors, weights, compacting(kRadius), execution);
   }
 
   template <class Visit>

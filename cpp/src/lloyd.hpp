@@ -12,7 +12,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <numeric>
@@ -27,6 +26,7 @@
 namespace colorhist::detail {
 
 constexpr std::size_t kCentroidBatch = 64;
+constexpr std::size_t kSeedTrials = 12;
 constexpr float kEstimateError = 0.04F;
 
 template <class Space>
@@ -61,7 +61,7 @@ class Lloyd {
 
  private:
   // Greedy k-means++: of a few items drawn for being far from the centroids so far, the one that
-  // brings the most items closer. 1 - similarity is half a squared distance already.
+  // brings the most items closer.
   void seed(int k, std::uint64_t state) {
     const std::size_t count = space_.size();
     std::mt19937_64 random(state);
@@ -69,7 +69,7 @@ class Lloyd {
     std::vector<double> cumulative(count);
     while (centroids_.size() < static_cast<std::size_t>(k)) {
       std::inclusive_scan(gaps.begin(), gaps.end(), cumulative.begin(), std::plus<>(), 0.0);
-      const std::size_t trials = centroids_.empty() ? 1 : 2 + static_cast<std::size_t>(std::log(k));
+      const std::size_t trials = centroids_.empty() ? 1 : kSeedTrials;
       std::vector<Centroid> candidates;
       while (candidates.size() < trials) {
         // std::uniform_real_distribution differs between standard libraries.
@@ -81,8 +81,8 @@ class Lloyd {
       space_.estimate(candidates.data(), trials, execution_,
                       [&](std::size_t i, const float* scores) {
                         for (std::size_t t = 0; t < trials; ++t) {
-                          trial_gaps[t * count + i] =
-                              std::min(gaps[i], static_cast<float>(1 - as_similarity(scores[t])));
+                          const auto gap = static_cast<float>(1 - as_similarity(scores[t]));
+                          trial_gaps[t * count + i] = std::min(gaps[i], gap * gap);
                         }
                       });
       std::vector<double> totals;

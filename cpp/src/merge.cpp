@@ -58,7 +58,7 @@ Histogram merge(const std::vector<Histogram>& histograms) {
 
 Histogram mean(const std::vector<Histogram>& histograms, const MeanOptions& options,
                const Execution& execution) {
-  const Adaptive rule{options.radius};
+  const Adaptive rule = compacting(options.radius);
   validate(rule);
   const Histogram merged = merge_divided(histograms, [&](const Histogram& histogram) {
     checkpoint(execution);

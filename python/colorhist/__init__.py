@@ -10,6 +10,7 @@ from colorhist._embed import embed
 from colorhist._extract import histogram, histograms, quantize, window_histograms
 from colorhist._histogram import Histogram, mean, merge
 from colorhist._learning import Clusters, classify, kmeans
+from colorhist._palette import background_mask, palette
 from colorhist._simd import set_simd_level, simd_level, simd_levels
 from colorhist.errors import (
     ArgumentError,
@@ -64,6 +65,7 @@ __all__ = [
     "Swatches",
     "UnknownIdError",
     "UpdateReport",
+    "background_mask",
     "classify",
     "delta_e",
     "describe",
@@ -76,6 +78,7 @@ __all__ = [
     "mean",
     "merge",
     "pairwise_distances",
+    "palette",
     "quantize",
     "read_image",
     "set_simd_level",

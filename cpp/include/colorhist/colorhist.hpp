@@ -13,6 +13,7 @@
 #include "colorhist/histogram.hpp"
 #include "colorhist/image.hpp"
 #include "colorhist/kmeans.hpp"
+#include "colorhist/palette.hpp"
 #include "colorhist/regions.hpp"
 #include "colorhist/search.hpp"
 #include "colorhist/transform.hpp"

@@ -1,0 +1,34 @@
+// The adaptive bins of a survey as candidates for a palette, and how much each matters to the eye.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "survey.hpp"
+
+namespace colorhist::detail {
+
+struct Candidate {
+  Lab color;
+  double importance;  ///< Its share, raised for an accent or a flat color.
+  bool flat;
+};
+
+struct Candidates {
+  std::vector<Candidate> bins;    ///< Without the blends of antialiased edges.
+  std::vector<float> importance;  ///< Of each point of the survey, padded with zeros.
+};
+
+Candidates find_candidates(const Survey& survey, const Execution& execution);
+
+/// For each cluster, the flat color that stands for it, if it has one. `weights` are those
+/// that the clusters were summed from.
+std::vector<std::optional<Rgb>> flat_colors(const Survey& survey,
+                                            const std::vector<double>& weights,
+                                            const Clustering& clusters);
+
+/// Joins the two candidates that cost least to join, until at most `limit` are left and any further
+/// step would lose something that shows. With `distinct`, they also end up clearly different.
+void join(std::vector<Candidate>& bins, std::size_t limit, bool distinct);
+
+}  // namespace colorhist::detail

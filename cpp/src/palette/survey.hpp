@@ -1,0 +1,32 @@
+// The colors to choose a palette from, with what a histogram cannot tell about each: whether it is
+// one flat color, and whether it lies on edges.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "../clustering.hpp"
+#include "../frame.hpp"
+
+namespace colorhist::detail {
+
+/// The contrast of a color that no sampled row has: a speck or a thin line.
+constexpr float kUnseen = 256;
+
+struct Traits {
+  std::optional<Rgb> flat;  ///< The one color that most of the point's pixels have.
+  float contrast = 0;       ///< Of those pixels to their neighbors, from 0 to 255, on average.
+};
+
+struct Survey {
+  Points points;  ///< In an order that keeps similar colors together.
+  std::vector<Traits> traits;
+};
+
+/// The image's cells, or its exact colors if the cells are too few to choose `colors` from.
+Survey survey(const Frame& frame, std::size_t colors, const Execution& execution);
+
+/// The histogram's bins, as 8-bit colors.
+Survey survey(const Histogram& histogram);
+
+}  // namespace colorhist::detail
