@@ -113,6 +113,11 @@ class Histogram:
         bins = f"{len(self)} bin{'' if len(self) == 1 else 's'}"
         return f"<Histogram of {bins}: {', '.join(parts) or 'empty'}>"
 
+    def _repr_html_(self) -> str:
+        from colorhist.display.bars import histogram_html
+
+        return histogram_html(self)
+
 
 def _checked(lab: ArrayLike, weights: ArrayLike) -> _core.Histogram:
     return _core.Histogram(number_array(lab, "lab"), number_array(weights, "weights"))

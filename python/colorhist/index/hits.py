@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, SupportsIndex, TypeAlias, overload
 
 from colorhist.index.keys import Id
 
@@ -30,6 +30,22 @@ class Hit(_Scored):
         box = "" if self.box is None else f", box={self.box!r}"
         return f"Hit(id={self.id!r}, score={self.score!r}{box})"
 
+    def _repr_html_(self) -> str:
+        return Hits([self])._repr_html_()
+
 
 class Hits(list[Hit]):
     """A list of hits, best first, with equal scores in the order of their ids."""
+
+    @overload
+    def __getitem__(self, position: SupportsIndex) -> Hit: ...
+    @overload
+    def __getitem__(self, position: slice) -> Hits: ...
+    def __getitem__(self, position: SupportsIndex | slice) -> Hit | Hits:
+        found = super().__getitem__(position)
+        return Hits(found) if isinstance(found, list) else found
+
+    def _repr_html_(self) -> str:
+        from colorhist.display.notebook import hits_html
+
+        return hits_html(self)
