@@ -1,70 +1,55 @@
 """The `colorhist` command. Each subcommand is the function of its name in the module of its name.
 
 A command writes results with `terminal.write` and files with `outputs.save`. It stops by raising:
-`typer.BadParameter` for a wrong command line (status 2), or a `colorhist.Error` (status 1).
+`click.UsageError` for a wrong command line (status 2), or a `colorhist.Error` (status 1).
 """
 
+import os
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import Annotated
+from typing import NoReturn
 
-import typer
+import click
 
 import colorhist as ch
 from colorhist.cli import terminal
 
-COMMANDS: tuple[str, ...] = ("evaluate",)
+COMMANDS = ("search", "index", "palette", "quantize", "compare", "cluster", "classify", "evaluate")
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
-    """Runs a command line, by default the process's own, and raises SystemExit."""
-    terminal.prepare()
-    try:
-        app = _app(sys.argv[1:] if arguments is None else arguments)
-        typer.main.get_command(app).main(arguments, prog_name="colorhist")
-    except (ch.Error, OSError) as error:
-        terminal.error(error)
-        sys.exit(terminal.FAILED)
-    except MemoryError:
-        terminal.error("there is not enough memory")
-        sys.exit(terminal.FAILED)
-    except KeyboardInterrupt:
-        sys.exit(terminal.INTERRUPTED)
+class _Commands(click.Group):
+    """Loads only the command that is asked for, which keeps start-up short."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        for name in [cmd_name] if cmd_name in COMMANDS else COMMANDS:  # all, to suggest one
+            self.add_command(getattr(import_module(f"{__name__}.{name}"), name))
+        return super().get_command(ctx, cmd_name)
 
 
-def _app(arguments: Sequence[str]) -> typer.Typer:
-    app = typer.Typer(
-        add_completion=False,
-        no_args_is_help=True,
-        rich_markup_mode=None,
-        context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100},
-    )
-    app.callback()(_colorhist)
-    # Loading only the command that was asked for keeps start-up short.
-    for name in [name for name in COMMANDS if name in arguments[:1]] or COMMANDS:
-        command = getattr(import_module(f"{__name__}.{name}"), name)
-        app.command(name, no_args_is_help=True)(command)
-    return app
-
-
-def _show_version(asked: bool) -> None:
+def _show_version(context: click.Context, _: click.Parameter, asked: bool) -> None:
     if asked:
         terminal.write(f"colorhist {ch.__version__} (SIMD: {ch.simd_level()})\n")
-        raise typer.Exit
+        context.exit()
 
 
-def _colorhist(
-    version: Annotated[
-        bool,
-        typer.Option(
-            "--version",
-            callback=_show_version,
-            is_eager=True,
-            help="Show the version and the SIMD level, and exit.",
-        ),
-    ] = False,
-) -> None:
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100},
+)
+@click.option(
+    "--version",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_show_version,
+    help="Show the version and the SIMD level, and exit.",
+)
+def _colorhist() -> None:
     """Color search, palettes and comparison for images.
 
     \b
@@ -73,3 +58,34 @@ def _colorhist(
       colorhist search photo.jpg ~/Pictures --html hits.html
       colorhist search --help
     """
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    """Runs a command line, by default the process's own, and raises SystemExit."""
+    terminal.prepare()
+    try:
+        sys.exit(_colorhist.main(arguments, "colorhist", standalone_mode=False) or 0)
+    except click.UsageError as error:
+        _explain(error)
+        sys.exit(error.exit_code)
+    except (ch.Error, OSError) as error:
+        terminal.error(error)
+    except MemoryError:
+        terminal.error("there is not enough memory")
+    except click.Abort:
+        if arguments is None and os.name == "posix":
+            # A shell leaves its loop only if the command died of the signal itself.
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
+            signal.raise_signal(signal.SIGINT)
+        sys.exit(terminal.INTERRUPTED)
+    sys.exit(terminal.FAILED)
+
+
+def _explain(error: click.UsageError) -> None:
+    if isinstance(error, click.exceptions.NoArgsIsHelpError):
+        error.show()
+        return
+    # Click's own report would pass the control characters of a file name to the terminal.
+    if context := error.ctx:
+        click.echo(f"{context.get_usage()}\nTry '{context.command_path} --help'.\n", err=True)
+    terminal.error(error.format_message())

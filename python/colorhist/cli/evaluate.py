@@ -1,49 +1,62 @@
 """`colorhist evaluate`: the published experiments, on your own photos."""
 
 import os
-from typing import Annotated
+from functools import partial
 
-import typer
+import click
 
 from colorhist.cli import inputs, options, outputs, terminal
 from colorhist.cli.progress import Progress
 
+_MOST = 10_000
+_size = partial(click.option, type=click.IntRange(1, _MOST), metavar="N", show_default=True)
 
-def _size(description: str, default: str | bool = True, *, least: int = 1) -> object:
-    return typer.Option(min=least, max=10_000, metavar="N", help=description, show_default=default)
 
-
+@click.command(no_args_is_help=True)
+@click.argument("experiment", help="One name, or several joined by commas.")
+@click.argument("folder", help="The photos to use.")
+@click.option(
+    "--out", required=True, metavar="DIR", help="Where to write EXPERIMENT.json, .md and .png."
+)
+@click.option(
+    "--seed",
+    type=click.IntRange(0, 2**32),
+    default=0,
+    metavar="N",
+    help="Decides every random choice.",
+)
+@_size(
+    "--photos", help="How many photos to use.", show_default="retention 100, weighted up to 2000"
+)
+@_size(
+    "--queries",
+    help="How many photos to paste into others.",
+    show_default="100, clustering 20, hard 50",
+)
+@_size(
+    "--hosts", type=click.IntRange(2, _MOST), default=20, help="How many others to paste each into."
+)
+@_size(
+    "--sample",
+    help="How many composites are queries for the slow methods in classification and "
+    "spatial-precision. All 2000 take over ten minutes of CPU.",
+    show_default="all",
+)
+@click.option("--literal", is_flag=True, help="Find adaptive bins by the published, slower rule.")
+@options.as_json
+@options.threads
 def evaluate(
-    experiment: Annotated[
-        str, typer.Argument(metavar="EXPERIMENT", help="One name, or several joined by commas.")
-    ],
-    folder: Annotated[str, typer.Argument(metavar="FOLDER", help="The photos to use.")],
-    out: Annotated[
-        str, typer.Option(metavar="DIR", help="Where to write EXPERIMENT.json, .md and .png.")
-    ],
-    seed: Annotated[
-        int, typer.Option(min=0, max=2**32, metavar="N", help="Decides every random choice.")
-    ] = 0,
-    photos: Annotated[
-        int | None, _size("How many photos to use.", "retention 100, weighted up to 2000")
-    ] = None,
-    queries: Annotated[
-        int | None, _size("How many photos to paste into others.", "100, clustering 20, hard 50")
-    ] = None,
-    hosts: Annotated[int, _size("How many others to paste each into.", least=2)] = 20,
-    sample: Annotated[
-        int | None,
-        _size(
-            "How many composites are queries for the slow methods in classification and "
-            "spatial-precision. All 2000 take over ten minutes of CPU.",
-            "all",
-        ),
-    ] = None,
-    literal: Annotated[
-        bool, typer.Option("--literal", help="Find adaptive bins by the published, slower rule.")
-    ] = False,
-    as_json: options.Json = False,
-    threads: options.Threads = None,
+    experiment: str,
+    folder: str,
+    out: str,
+    seed: int,
+    photos: int | None,
+    queries: int | None,
+    hosts: int,
+    sample: int | None,
+    literal: bool,
+    as_json: bool,
+    threads: int | None,
 ) -> None:
     """Run the published experiments on a folder, and write tables and plots.
 
@@ -100,4 +113,4 @@ def _check_folder(out: str) -> None:
     while not os.path.lexists(nearest) and nearest != os.path.dirname(nearest):
         nearest = os.path.dirname(nearest)
     if not (out and os.path.isdir(nearest) and os.access(nearest, os.W_OK)):
-        raise typer.BadParameter(f"{out!r} is not a folder that can be written", param_hint="--out")
+        raise click.BadParameter(f"{out!r} is not a folder that can be written", param_hint="--out")

@@ -2,13 +2,14 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from typing import TypeVar
 
-import typer
+import click
 
 import colorhist as ch
+from colorhist._arguments import thread_count
 from colorhist._batch import map_images
 from colorhist.cli import terminal
 from colorhist.cli.outputs import STANDARD_STREAM
@@ -16,6 +17,7 @@ from colorhist.cli.progress import Progress
 from colorhist.reading import find_images
 
 T = TypeVar("T")
+Image = TypeVar("Image")
 
 
 def problem(name: str, error: object) -> str:
@@ -33,11 +35,11 @@ def source(name: str) -> str | bytes:
     if name != STANDARD_STREAM:
         return name
     if sys.stdin is None or sys.stdin.isatty():
-        raise typer.BadParameter("'-' reads an image from a pipe, but nothing is piped in")
+        raise click.UsageError("'-' reads an image from a pipe, but nothing is piped in")
     return sys.stdin.buffer.read()
 
 
-def read_one(function: Callable[[str | bytes], T], name: str, image: str | bytes) -> T:
+def read_one(function: Callable[[Image], T], name: str, image: Image) -> T:
     """`function` of an image that the command cannot do without."""
     try:
         return function(image)
@@ -57,7 +59,7 @@ class Inputs:
         self._origins: list[str] = []
         self._failed = False
         with Progress("Looking for images") as progress:
-            for argument in dict.fromkeys(arguments):
+            for argument in arguments:
                 found = list(progress.track(self._expand(argument)))
                 self.names += found
                 self._origins += [argument] * len(found)
@@ -87,7 +89,7 @@ class Inputs:
 
     def read(
         self, function: Callable[[str | bytes], T], threads: int | None, *, progress: bool = True
-    ) -> Iterator[tuple[str, T]]:
+    ) -> Generator[tuple[str, T], None, None]:
         """Each readable image's name and result, in order, computed in parallel."""
 
         def report(position: int, error: ch.Error) -> None:
@@ -97,7 +99,7 @@ class Inputs:
         results = map_images(
             lambda position: function(self.image(self.names[position])),
             range(len(self.names)),
-            threads=threads,
+            threads=thread_count(threads),
             on_error=report,
         )
         barren = dict.fromkeys(o for n, o in zip(self.names, self._origins, strict=True) if n != o)
@@ -113,4 +115,4 @@ class Inputs:
     def finish(self) -> None:
         """Ends the command with a failure if a named input failed."""
         if self._failed:
-            raise typer.Exit(terminal.FAILED)
+            terminal.stop(terminal.FAILED)

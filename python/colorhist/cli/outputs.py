@@ -6,15 +6,19 @@ import sys
 from collections.abc import Iterable
 from contextlib import suppress
 
-import typer
+import click
 
 from colorhist.cli import terminal
+from colorhist.reading.formats import HEAD_SIZE, NOT_IMAGES, identify
 
 STANDARD_STREAM = "-"
 
 
-def check_output(path: str, inputs: Iterable[str] = ()) -> None:
-    """Refuses, before any work is done, a path that is one of `inputs` or cannot be written."""
+def check_output(path: str, inputs: Iterable[str] = (), *, replace_image: bool = False) -> None:
+    """Refuses, before any work is done, a path that is one of `inputs` or cannot be written.
+
+    Unless `replace_image`, it refuses any image too: after `--html *.jpg`, the first is no input.
+    """
     if path == STANDARD_STREAM:
         return
     if os.path.isdir(path) or not os.path.basename(path):
@@ -32,17 +36,22 @@ def check_output(path: str, inputs: Iterable[str] = ()) -> None:
                 raise _refusal(path, f"that would overwrite the input {name!r}")
     if not os.access(path, os.W_OK):
         raise _refusal(path, "it is read-only")
+    if stat.S_ISREG(target.st_mode) and not replace_image:
+        with open(path, "rb") as file:
+            if identify(file.read(HEAD_SIZE)) not in NOT_IMAGES:
+                raise _refusal(path, "that would overwrite an image")
 
 
-def _refusal(path: str, reason: str) -> typer.BadParameter:
-    return typer.BadParameter(f"cannot write {path!r}: {reason}")
+def _refusal(path: str, reason: str) -> click.UsageError:
+    return click.UsageError(f"cannot write {path!r}: {reason}")
 
 
 def save(path: str | os.PathLike[str], content: str | bytes) -> None:
     """Writes a whole file, text as UTF-8, or leaves what was there. "-" is stdout."""
     path = os.fspath(path)
     data = content.encode() if isinstance(content, str) else content
-    if path == STANDARD_STREAM:
+    # /dev/stdout may lead to a log that is being appended to, which must not be replaced.
+    if path in (STANDARD_STREAM, "/dev/stdout"):
         terminal.write(data)
         return
     try:

@@ -6,17 +6,17 @@ import io
 import json
 import os
 import sys
-from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeAlias
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, NoReturn, TypeAlias
 
-import typer
+import click
 
 from colorhist.display.text import printable
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-# Exit statuses. Typer gives 2 for a wrong command line; the last two are the shell's for signals.
+# Exit statuses. Click gives 2 for a wrong command line; the last two are the shell's for signals.
 FAILED, INTERRUPTED, PIPE_CLOSED = 1, 130, 141
 
 # Wraps text in the escapes of a Rich style, such as "bold" or "on #cc0000".
@@ -24,9 +24,17 @@ Paint: TypeAlias = Callable[[str, str], str]
 
 
 def prepare() -> None:
-    """Lets stdout show a name that its encoding lacks, as stderr already does."""
+    """Makes the streams take any text, also a name that stdout's encoding lacks."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # closed, as by 2>&-
+            setattr(sys, name, io.TextIOWrapper(io.FileIO(os.devnull, "w"), "utf-8"))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def stop(status: int) -> NoReturn:
+    """Ends the command, whose failure has been reported."""
+    raise click.exceptions.Exit(status)
 
 
 def write(result: str | bytes) -> None:
@@ -41,13 +49,34 @@ def write(result: str | bytes) -> None:
         # Python would try the buffered rest again on exit, and complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if isinstance(cause, BrokenPipeError):
-            raise typer.Exit(PIPE_CLOSED) from None
+            stop(PIPE_CLOSED)
         raise OSError(f"cannot write the results: {cause.strerror}") from cause
 
 
-def write_json(value: object) -> None:
-    """Writes JSON to stdout. It is ASCII, so every file name survives exactly."""
-    write(json.dumps(value, indent=2, allow_nan=False) + "\n")
+def write_json(entries: Iterable[object]) -> None:
+    """Writes a JSON list, an entry on each line. It is ASCII, so every name survives exactly."""
+    lines = ",\n  ".join(map(json.JSONEncoder(allow_nan=False).encode, entries))
+    write(f"[\n  {lines}\n]\n" if lines else "[]\n")
+
+
+def write_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Writes columns: aligned under headings in a terminal, and bare with tabs in a pipe."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    if not (cells and sys.stdout.isatty()):
+        write("".join("\t".join(row) + "\n" for row in cells))
+        return
+    from rich.cells import cell_len
+
+    cells.insert(0, list(headings))
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    lines = [
+        "".join(c + " " * (w + 2 - cell_len(c)) for c, w in zip(row[:-1], widths, strict=False))
+        + row[-1]
+        for row in cells
+    ]
+    if paint := painter():
+        lines[0] = paint(lines[0], "dim")
+    write("\n".join(lines) + "\n")
 
 
 def note(message: object) -> None:
@@ -56,7 +85,7 @@ def note(message: object) -> None:
 
 
 def error(message: object) -> None:
-    """Reports a failure in the form that Typer gives to a wrong command line."""
+    """Reports a failure on stderr."""
     note(f"Error: {message}")
 
 

@@ -1,0 +1,91 @@
+"""Brings an index up to date with a folder, for `index` and `search`."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections import Counter
+from typing import TYPE_CHECKING
+
+import colorhist as ch
+from colorhist.cli import terminal
+from colorhist.cli.inputs import problem, report_skipped
+from colorhist.cli.progress import Progress
+from colorhist.display.text import counted
+from colorhist.errors import IndexBusyError
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from colorhist.index import UpdateReport
+
+# Seconds to wait for another writer before saying so.
+PATIENCE = 1.0
+# For each reason. A library that has a RAW file beside each JPEG would bury the results.
+_MOST_NAMED = 10
+
+
+def require_folder(folder: str) -> None:
+    """Fails before an index is made for something that is no folder."""
+    if not os.path.isdir(folder):
+        reason = "it is a file, not a folder" if os.path.exists(folder) else "no such folder"
+        raise ch.ImageError(problem(folder, reason))
+
+
+def as_typed(path: str, folder: str | None) -> str:
+    """An index's absolute path, respelled to start with `folder` as the user gave it."""
+    if folder is None:
+        return path
+    for root in (os.path.realpath(folder), os.path.abspath(folder)):
+        if (path + os.sep).startswith(prefix := os.path.join(root, "")):
+            return os.path.join(folder, rest) if (rest := path[len(prefix) :]) else folder
+    return path
+
+
+def holds_any(index: ch.Index, folder: str | None) -> bool:
+    """Whether the index has an image under `folder`, or with None, any at all."""
+    return next(index.ids(folder), None) is not None
+
+
+def refresh(
+    index: ch.Index, folder: str, threads: int | None, executor: Executor | None = None
+) -> UpdateReport:
+    """Updates the index, after waiting for any other writer. Failures are named as typed."""
+    waiting = False
+    with Progress("Looking for images") as bar:
+
+        def show(done: int, total: int | None) -> None:
+            bar.update(done, total, None if total is None else "Indexing")
+
+        while True:
+            try:
+                report = index.update(folder, threads=threads, executor=executor, progress=show)
+            except IndexBusyError:
+                if not waiting:
+                    terminal.note("Waiting for another process that is updating this index...")
+                waiting = True
+            else:
+                failed = {as_typed(path, folder): why for path, why in report.failed.items()}
+                return report._replace(failed=failed)
+
+
+def report_failures(report: UpdateReport, folder: str, *, briefly: bool = False) -> bool:
+    """Names what could not be read. Returns whether the folder itself could be used."""
+    seen: Counter[str] = Counter()
+    most = _MOST_NAMED if briefly and sys.stderr.isatty() else len(report.failed)
+    for path, reason in report.failed.items():
+        seen[reason] += 1
+        if path != folder and seen[reason] <= most:
+            report_skipped(path, reason)
+    if rest := sum(max(count - most, 0) for count in seen.values()):
+        terminal.note(f"Skipped {counted(rest, 'more file')}; `colorhist index` names them all.")
+    if folder in report.failed:
+        trouble = report.failed[folder]
+    elif report.added or report.updated or report.unchanged:
+        return True
+    elif report.failed:
+        trouble = "none of the folder's images can be used"
+    else:
+        trouble = "the folder holds no images"
+    terminal.error(problem(folder, trouble))
+    return False
