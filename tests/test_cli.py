@@ -2,6 +2,8 @@
 
 import os
 import re
+import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -183,3 +185,12 @@ def test_a_palette_in_a_pipe_imports_nothing_it_does_not_need():
     words = subprocess.check_output(command, env=environment, text=True).split()
     assert words[:4] == ["#cc0000", "1.0000", "red", r"\xe9.png"]
     assert not {"rich", "sqlite3", "platformdirs", "matplotlib", "ot", "dask"} & set(words)
+
+
+def test_the_manuals_commands_run(cli, photos):
+    shutil.copytree(photos[0].parent, "examples/photos")
+    manual = (Path(__file__).parents[1] / "docs" / "cli.md").read_text("utf-8")
+    lines = re.findall(r"^colorhist (.*)", manual, re.MULTILINE)
+    assert len(lines) > 10
+    for line in lines:
+        assert cli(*shlex.split(line)).err == "", line

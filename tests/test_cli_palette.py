@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 
 import colorhist as ch
 from cli_support import AWKWARD_NAMES, BLUE, GREEN, RED, WHITE, stripes
@@ -68,6 +68,21 @@ def test_combined_images_count_alike(cli, more):
     result = cli("palette", "a.png", "b.png", "--combine", "--json", *more)
     assert result.json[0]["id"] is None
     assert shares(result) == {"red": 0.5, "blue": 0.25, "green": 0.25}
+
+
+def test_combining_gives_exactly_n_colors_and_leaves_one_palette_as_it_is(cli, photos):
+    assert len(cli("palette", *photos[2:4], "--combine", "-n", 40).rows) == 40
+    alone, combined = (cli("palette", photos[0], *more).rows for more in ([], ["--combine"]))
+    assert [row[:3] for row in alone] == combined
+
+
+def test_combining_adds_no_blends_from_edges(cli):
+    for number, color in enumerate([RED, BLUE]):
+        logo = Image.new("RGB", (400, 400), WHITE)
+        ImageDraw.Draw(logo).ellipse((50, 50, 350, 350), color)
+        logo.reduce(4).save(f"{number}.png")
+    rows = cli("palette", ".", "--combine").rows
+    assert sorted(row[0] for row in rows) == ["#000080", "#cc0000", "#ffffff"]
 
 
 def test_shares_of_named_swatches(cli, flag):

@@ -17,6 +17,7 @@ from colorhist.cli.palette_formats import TEXT_FORMATS, Color, Palette, as_png, 
 from colorhist.reading import load_pixels
 
 _FORMATS = (*TEXT_FORMATS, "png")
+_FINE = 32
 
 
 @click.command(no_args_is_help=True)
@@ -79,13 +80,16 @@ def palette(
     check_output(output, [*inputs.names, swatches_file or ""], replace_image=kind == "png")
     each = threads if len(inputs.names) == 1 else 1
 
+    # Palettes combine with less loss if each is finer than the result. Without n to limit the
+    # result, though, the blends along edges that a fine palette holds would get into it.
+    count = max(n, _FINE) if n and combine and len(inputs.names) > 1 else n
+
     def measure(image: str | bytes) -> ch.Histogram:
-        if own is None and not combine:
-            return ch.palette(image, n=n, background=background, threads=each)
+        if own is None:
+            return ch.palette(image, n=count, background=background, threads=each)
         pixels = load_pixels(image)
-        mask = ch.background_mask(pixels) if background else None
-        binning = own.binning if own else ch.Adaptive()
-        return ch.histogram(pixels, binning=binning, mask=mask, threads=each)
+        mask = ch.background_mask(pixels, threads=each) if background else None
+        return ch.histogram(pixels, binning=own.binning, mask=mask, threads=each)
 
     # Results that scroll by are their own progress.
     with closing(inputs.read(measure, threads, progress=combine or not on_screen)) as results:
