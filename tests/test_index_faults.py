@@ -95,11 +95,37 @@ def test_compaction_loses_nothing_when_killed(tmp_path):
     assert segments(tmp_path) == []
 
 
+@posix_only
+def test_ctrl_c_at_any_moment_leaves_the_index_usable(tmp_path):
+    code = """
+        import random, signal
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        rng, interrupts, whole = random.Random(3), [], ch.Index()
+        whole.update(sys.argv[1])
+        for _ in range(40):
+            index = ch.Index()
+            for _ in range(4):
+                try:
+                    signal.setitimer(signal.ITIMER_REAL, rng.uniform(0.0001, 0.003))
+                    index.update(sys.argv[1], threads=1)
+                    signal.setitimer(signal.ITIMER_REAL, 0)
+                except KeyboardInterrupt as interrupt:
+                    interrupts.append(interrupt)  # a notebook keeps its frames alive too
+            index.update(sys.argv[1], threads=1)
+            assert [index[id] for id in index] == [whole[id] for id in whole]
+        say(len(interrupts))
+    """
+    fill(tmp_path, range(10))
+    with running(code, tmp_path) as child:
+        assert int(child.communicate(timeout=60)[0]) > 0
+
+
 def test_a_reader_rolls_back_half_a_commit(tmp_path):
     code = """
         index = ch.Index(sys.argv[1])
         add(index, [0])
-        with index._store.catalog.transaction(write=True) as database:
+        @index._store.catalog.write
+        def die_midway(database):
             database.execute("DELETE FROM segments")
             database.execute("INSERT INTO meta VALUES ('more than the cache', zeroblob(4000000))")
             os._exit(0)
@@ -284,8 +310,7 @@ def test_a_full_catalog_loses_only_the_last_batch(tmp_path, monkeypatch):
     expected = fill(folder / ("long" * 20), range(40))
     monkeypatch.setattr("colorhist.index.update._BATCH_FILES", 4)
     with ch.Index(tmp_path / "index") as index:
-        with index._store.catalog.transaction() as database:
-            database.execute("PRAGMA max_page_count = 1")
+        index._store.catalog.read(lambda db: db.execute("PRAGMA max_page_count = 1").fetchall())
         with pytest.raises(ch.StorageError, match="disk is full"):
             index.update(folder)
         kept = len(index)

@@ -4,10 +4,9 @@ import hashlib
 import json
 import os
 import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from colorhist._descriptor import SETTINGS
 from colorhist.errors import ArgumentError, IndexFormatError, IndexNotFoundError
@@ -15,6 +14,7 @@ from colorhist.index.failures import damaged, explained, title
 from colorhist.index.locks import SQLITE
 from colorhist.index.segment import FILE_NAME, SegmentInfo
 
+T = TypeVar("T")
 Database: TypeAlias = sqlite3.Connection
 Listing: TypeAlias = Sequence[tuple[SegmentInfo, bytes | None]]
 """Segments, each with a bit for every removed row, or None if there are none."""
@@ -61,13 +61,17 @@ class Catalog:
     def __del__(self) -> None:
         self._disconnect()
 
-    @contextmanager
-    def transaction(self, *, write: bool = False) -> Iterator[Database]:
-        """A consistent view of the catalog. No other writer can commit until it ends."""
-        with SQLITE, explained(self.path, "write to" if write else "read"):
-            database = self._connection()
-            with _transaction(database, write):
-                yield database
+    # These take functions because Ctrl-C can keep a context manager written in Python from ever
+    # seeing the end of its block, and the transaction would stay open.
+    def read(self, action: Callable[..., T], *arguments: object) -> T:
+        """`action(database, *arguments)` on a consistent view. Nobody can commit meanwhile."""
+        with SQLITE, explained(self.path, "read"):
+            return _transact(self._connection(), "BEGIN", action, *arguments)
+
+    def write(self, action: Callable[..., object], *arguments: object) -> None:
+        """Commits what `action(database, *arguments)` does, unless it raises."""
+        with SQLITE, explained(self.path, "write to"):
+            _transact(self._connection(), "BEGIN IMMEDIATE", action, *arguments)
 
     def state(self) -> object:
         """A value that changes with any entry. Every search asks for it, so it is kept cheap."""
@@ -107,8 +111,7 @@ class Catalog:
         )
         try:
             self._identity = self._current_identity()
-            with _transaction(database, write=False):
-                ready = self._check(database)
+            ready = _transact(database, "BEGIN", self._check)
             if not ready and not create:
                 raise _not_found(self.path)
             # Making and deleting a journal takes most of a commit's time. Keeping it also makes the
@@ -116,14 +119,20 @@ class Catalog:
             database.execute("PRAGMA journal_mode = PERSIST")
             database.execute("PRAGMA journal_size_limit = 1048576")
             if not ready:
-                with _transaction(database, write=True):
-                    if not self._check(database):  # another process may have been quicker
-                        _initialize(database)
+                _transact(database, "BEGIN IMMEDIATE", self._initialize)
         except BaseException:
             database.close()
             raise
         self._database = database
         return database
+
+    def _initialize(self, database: Database) -> None:
+        if self._check(database):
+            return  # another process was quicker
+        for statement in _SCHEMA:
+            database.execute(statement)
+        set_meta(database, "descriptor", _settings())
+        write_listing(database, [])
 
     def _check(self, database: Database) -> bool:
         """True for a catalog that we can use, False for one whose creation never finished."""
@@ -149,14 +158,10 @@ class Catalog:
         return True
 
 
-@contextmanager
-def _transaction(database: Database, write: bool) -> Iterator[None]:
-    try:
-        database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-        yield
-        database.commit()
-    finally:
-        database.rollback()
+def _transact(database: Database, begin: str, action: Callable[..., T], *arguments: object) -> T:
+    with database:
+        database.execute(begin)
+        return action(database, *arguments)
 
 
 def _uri(file: str) -> str:
@@ -202,13 +207,6 @@ def _require_unused(path: str, listed: list[str]) -> None:
 
 def _settings() -> str:
     return json.dumps(SETTINGS)
-
-
-def _initialize(database: Database) -> None:
-    for statement in _SCHEMA:
-        database.execute(statement)
-    set_meta(database, "descriptor", _settings())
-    write_listing(database, [])
 
 
 def get_meta(database: Database, name: str) -> Any:

@@ -9,7 +9,8 @@ import numpy as np
 from colorhist._descriptor import Descriptor
 from colorhist.errors import ArgumentError
 from colorhist.index import compaction, files
-from colorhist.index.keys import to_id
+from colorhist.index.keys import folder_prefix, to_id
+from colorhist.index.paths import locate, spelling
 from colorhist.index.segment import SegmentInfo
 from colorhist.index.snapshot import Places
 from colorhist.index.writer import Writer
@@ -47,9 +48,21 @@ def add(writer: Writer, keys: Sequence[bytes], described: Iterable[Descriptor | 
         writer.commit(staged, replaced, lambda database: files.forget(database, recorded))
 
 
-def move(writer: Writer, old: bytes, new: bytes) -> int:
-    """Gives the keys that start with one prefix another. Returns how many there were."""
+def remove(writer: Writer, keys: Sequence[bytes]) -> int:
+    """Removes the entries that a caller's keys lead to. Returns how many there were."""
+    places, respelled = locate(writer.store.snapshot(), keys)
+    found = {respelled.get(at, keys[at]) for at in np.flatnonzero(places.found()).tolist()}
+    return writer.remove(list(found)) if found else 0
+
+
+def move(writer: Writer, source: str, target: str) -> int:
+    """Gives the keys under one folder the path of another. Returns how many there were."""
     snapshot = writer.store.snapshot()
+    # As given if possible, since a link to the new place may have been left at the old one.
+    if not snapshot.has_under(old := folder_prefix(source)):
+        old = folder_prefix(spelling(snapshot, source))
+    if (new := folder_prefix(spelling(snapshot, target))) == old:
+        return 0
     staged: list[SegmentInfo] = []
     removed: list[Places] = []
     replaced: list[bytes] = []

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Sized
-from contextlib import AbstractContextManager, closing
+from contextlib import closing
 from functools import partial
-from typing import TYPE_CHECKING, Any, Self, TypeAlias, cast, get_args
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar, cast, get_args
 
 from colorhist._arguments import choice, flag, listed, real, thread_count, wrong_type
 from colorhist._batch import map_images
@@ -20,18 +20,19 @@ from colorhist.errors import ArgumentError, ArgumentTypeError, Error, StorageErr
 from colorhist.index import editing
 from colorhist.index.failures import title
 from colorhist.index.hits import Hits
-from colorhist.index.keys import Id, IdLike, folder_prefix, to_keys
+from colorhist.index.keys import Id, IdLike, to_keys
 from colorhist.index.locks import WriterLock
 from colorhist.index.paths import locate, path_argument, prefix_argument, spelling
 from colorhist.index.scope import Among, Filter, Scope
 from colorhist.index.store import Store
 from colorhist.index.update import Progress, Update, UpdateReport
-from colorhist.index.writer import Writer, writing
+from colorhist.index.writer import Writer, write
 from colorhist.reading import ImageLike
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
+T = TypeVar("T")
 PathLike: TypeAlias = str | os.PathLike[str]
 
 
@@ -131,9 +132,12 @@ class Index:
         path, workers = path_argument(folder, "folder"), thread_count(threads)
         if progress is not None and not callable(progress):
             raise wrong_type("progress", "a function of (done, total)", progress)
-        with self._writing() as writer:
+
+        def run(writer: Writer) -> UpdateReport:
             root = spelling(self._store.snapshot(), path)
             return Update(writer, root, progress or (lambda *_: None)).run(workers, executor)
+
+        return self._write(run)
 
     def add(
         self,
@@ -160,29 +164,21 @@ class Index:
         described = map_images(work, images, threads=workers, executor=executor, on_error=on_error)
         if isinstance(images, Sized) and len(images) != len(keys):
             raise ArgumentError(f"ids has {len(keys)} items, but images has {len(images)}")
-        with self._writing() as writer, closing(cast("Generator[Any, None, None]", described)):
-            editing.add(writer, keys, described)
+        with closing(cast("Generator[Any, None, None]", described)):
+            self._write(partial(editing.add, keys=keys, described=described))
 
     def remove(self, ids: Iterable[IdLike]) -> int:
         """Removes those of `ids` that are in the index, and returns how many were."""
         keys = to_keys(listed(ids, "ids", "ids"), "ids")
-        with self._writing() as writer:
-            places, respelled = locate(self._store.snapshot(), keys)
-            found = {respelled.get(at, keys[at]) for at in places.found().nonzero()[0].tolist()}
-            return writer.remove(list(found)) if found else 0
+        return self._write(partial(editing.remove, keys=keys))
 
     def move(self, old: PathLike, new: PathLike) -> int:
         """Follows a library from the folder `old` to `new`, and returns how many ids changed.
 
         No photo is touched. A later `update(new)` decodes only the files whose contents differ.
         """
-        paths = path_argument(old, "old"), path_argument(new, "new")
-        with self._writing() as writer:
-            snapshot = self._store.snapshot()
-            source, target = (folder_prefix(spelling(snapshot, path)) for path in paths)
-            if snapshot.has_under(as_given := folder_prefix(paths[0])):
-                source = as_given  # even if a link to `new` has taken its place
-            return 0 if source == target else editing.move(writer, source, target)
+        source, target = path_argument(old, "old"), path_argument(new, "new")
+        return self._write(partial(editing.move, source=source, target=target))
 
     def search(
         self,
@@ -258,7 +254,7 @@ class Index:
         )
         return scope.hits(found, int(k))
 
-    def _writing(self) -> AbstractContextManager[Writer]:
+    def _write(self, action: Callable[[Writer], T]) -> T:
         if self._read_only:
             raise StorageError(f"{title(self.path)} was opened with read_only=True")
-        return writing(self._store, self._lock)
+        return write(self._store, self._lock, action)

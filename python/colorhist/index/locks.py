@@ -4,12 +4,14 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from typing import TypeVar
 from weakref import WeakSet
 
 from colorhist.errors import IndexBusyError
 from colorhist.index.failures import error_code, explained, title
+
+T = TypeVar("T")
 
 SQLITE = threading.RLock()
 """Held for any use of SQLite, and over a fork, so that no child inherits half a transaction."""
@@ -33,9 +35,8 @@ class WriterLock:
         with SQLITE:
             _writer_locks.add(self)
 
-    @contextmanager
-    def held(self) -> Iterator[None]:
-        """Waits for other threads for as long as they take, and for others until the timeout."""
+    def hold(self, action: Callable[[], T]) -> T:
+        """Runs `action` in its turn. Other threads may take any time; others, up to the timeout."""
         with self._threads:
             if self._held:
                 raise IndexBusyError(f"cannot change {title(self._path)} from within a change")
@@ -49,7 +50,7 @@ class WriterLock:
                             " try again when that is done"
                         )
                     time.sleep(_POLL_SECONDS)
-                yield
+                return action()
             finally:
                 self._let_go()
 

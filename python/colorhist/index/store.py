@@ -47,20 +47,17 @@ class Store:
         if snapshot is None or snapshot.state != self.catalog.state():
             # A writer deletes segments only after a commit, which has to wait for this
             # transaction. Once mapped, they stay readable.
-            with self.catalog.transaction() as database:
-                known = {part.segment.info: part for part in snapshot.parts} if snapshot else {}
-                snapshot = self._snapshot = self._load(database, known)
+            known = {part.segment.info: part for part in snapshot.parts} if snapshot else {}
+            snapshot = self._snapshot = self.catalog.read(self._load, known)
         for part in snapshot.parts:
             part.segment.check_size()
         return snapshot
 
     def verify(self) -> None:
         """Checks every page of the catalog and every byte of the segments."""
-        with self.catalog.transaction() as database:
-            if (verdict := database.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
-                raise damaged(self.path, f"its catalog is inconsistent ({verdict!r})")
-            snapshot = self._snapshot = self._load(database, known={})
-        for part in snapshot.parts:
+        if (verdict := self.catalog.read(_integrity)) != "ok":
+            raise damaged(self.path, f"its catalog is inconsistent ({verdict!r})")
+        for part in self.catalog.read(self._load, {}).parts:
             part.segment.verify()
 
     def _load(self, database: Database, known: dict[SegmentInfo, Part]) -> Snapshot:
@@ -114,6 +111,10 @@ class Store:
                 # Windows refuses while anybody has the file mapped. A later sweep gets it.
                 with suppress(OSError):
                     os.unlink(os.path.join(self.path, name))
+
+
+def _integrity(database: Database) -> object:
+    return database.execute("PRAGMA integrity_check(1)").fetchall()[0][0]
 
 
 def _sync_folder(path: str) -> None:

@@ -1,20 +1,25 @@
 """Compares a folder with the catalog, without reading any image."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from itertools import groupby
 from pathlib import PurePath
+from typing import Any, TypeAlias
 
 from colorhist.errors import Error
 from colorhist.index import files
+from colorhist.index.catalog import Database
 from colorhist.index.keys import folder_prefix, key_text, text_key
 from colorhist.index.paths import is_mounted
 from colorhist.index.store import Store
 from colorhist.reading import find_images
 from colorhist.reading.failures import failure
 
+_Entries: TypeAlias = list[os.DirEntry[str]]
+_Stamps: TypeAlias = dict[bytes, files.Stamp]
+
 _KEPT = "its entries are kept; if they are gone for good, remove them from the index"
-_REPORT_EVERY = 4096
+_LOOKED_UP_AT_ONCE = 256
 
 
 def reason(error: Error) -> str:
@@ -34,9 +39,8 @@ class Survey:
         self.to_read = 0
         # For each folder, its names in one string: a tenth of the memory of a list of paths.
         self._to_read: list[tuple[str, str]] = []
-        with store.catalog.transaction() as database:
-            self._mounts = files.mounts_under(database, folder_prefix(root))
-            self._bad = files.failures_under(database, folder_prefix(root))
+        self._mounts = store.catalog.read(files.mounts_under, folder_prefix(root))
+        self._bad = store.catalog.read(files.failures_under, folder_prefix(root))
         self._walk(progress)
 
     def paths(self) -> Iterator[str]:
@@ -46,14 +50,12 @@ class Survey:
                 yield folder + name
 
     def _walk(self, progress: Callable[[int, None], object]) -> None:
-        missing: dict[bytes, Iterable[bytes]] = {}
+        missing: dict[bytes, list[bytes]] = {}
         unmatched = set(self._mounts)  # folders that have shown none of their known files
-        entries = _counted(find_images(self._root, on_error=self._fail), progress)
-        for folder, group in groupby(entries, lambda entry: entry.path[: -len(entry.name)]):
+        for folder, entries, known in self._folders(progress):
             prefix = text_key(folder)
-            known = self._stamps(prefix)
             count = len(known)
-            self._compare(folder, group, known)
+            self._compare(folder, entries, known)
             if len(known) < count:
                 unmatched.discard(prefix)
                 if known:
@@ -61,22 +63,33 @@ class Survey:
         unreadable = set(self.failed)
         for prefix in unmatched:
             if not self._is_away(prefix):
-                missing[prefix] = self._stamps(prefix)
+                missing[prefix] = list(self._store.catalog.read(files.stamps_in, prefix))
         for prefix, names in missing.items():
             path = PurePath(key_text(prefix))
             if unreadable.isdisjoint(map(str, (path, *path.parents))):
                 keys = (prefix + name for name in names)
                 self.gone += (key for key in keys if key_text(key) not in unreadable)
 
-    def _stamps(self, prefix: bytes) -> dict[bytes, files.Stamp]:
-        if prefix not in self._mounts:
-            return {}
-        with self._store.catalog.transaction() as database:
-            return files.stamps_in(database, prefix)
+    def _folders(
+        self, progress: Callable[[int, None], object]
+    ) -> Iterator[tuple[str, _Entries, _Stamps]]:
+        """Each folder, with its images and the catalog's. Small ones share a transaction."""
 
-    def _compare(
-        self, folder: str, entries: Iterable[os.DirEntry[str]], known: dict[bytes, files.Stamp]
-    ) -> None:
+        def look_up(database: Database, batch: list[tuple[str, _Entries]]) -> list[Any]:
+            return [(*pair, files.stamps_in(database, text_key(pair[0]))) for pair in batch]
+
+        progress(0, None)
+        batch, seen, reported = [], 0, 0
+        found = find_images(self._root, on_error=self._fail)
+        for folder, group in groupby(found, lambda entry: entry.path[: -len(entry.name)]):
+            batch.append((folder, entries := list(group)))
+            if (seen := seen + len(entries)) >= reported + _LOOKED_UP_AT_ONCE:
+                yield from self._store.catalog.read(look_up, batch)
+                progress(seen, None)
+                batch, reported = [], seen
+        yield from self._store.catalog.read(look_up, batch)
+
+    def _compare(self, folder: str, entries: _Entries, known: _Stamps) -> None:
         """Sorts the files of one folder, and takes those that are still there out of `known`."""
         names = []
         prefix, bad, stamp = text_key(folder), self._bad, files.stamp
@@ -124,12 +137,3 @@ def _is_empty(folder: str) -> bool:
             return next(entries, None) is None
     except OSError:
         return True
-
-
-def _counted(
-    entries: Iterable[os.DirEntry[str]], progress: Callable[[int, None], object]
-) -> Iterator[os.DirEntry[str]]:
-    for count, entry in enumerate(entries):
-        if not count % _REPORT_EVERY:
-            progress(count, None)
-        yield entry

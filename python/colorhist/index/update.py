@@ -16,6 +16,7 @@ from colorhist._batch import map_images
 from colorhist._descriptor import Descriptor
 from colorhist.errors import Error, StorageError
 from colorhist.index import files
+from colorhist.index.catalog import Database
 from colorhist.index.files import Record, Stamp
 from colorhist.index.keys import text_key
 from colorhist.index.reading import Reading, file_digest, read_file
@@ -55,14 +56,23 @@ class _File(NamedTuple):
     has_lookalike: bool
 
 
+def _look_up(
+    database: Database, paths: list[str], stamps: list[Stamp | None]
+) -> list[_File | None]:
+    def look_up(path: str, stamp: Stamp) -> _File:
+        before = files.record_of(database, text_key(path))
+        return _File(path, stamp, before, files.has_lookalike(database, *stamp[:2]))
+
+    return [stamp and look_up(path, stamp) for path, stamp in zip(paths, stamps, strict=True)]
+
+
 class Update:
     """One run of `Index.update`."""
 
     def __init__(self, writer: Writer, root: str, progress: Progress) -> None:
         self._writer, self._store, self._progress = writer, writer.store, progress
-        with self._store.catalog.transaction(write=True) as database:
-            decoders = f"colorhist {colorhist.__version__}, Pillow {PIL.__version__}"
-            files.retry_failures(database, decoders)
+        decoders = f"colorhist {colorhist.__version__}, Pillow {PIL.__version__}"
+        self._store.catalog.write(files.retry_failures, decoders)
         self._survey = Survey(self._store, root, progress)
         self._failed = self._survey.failed
         self._added = self._updated = self._removed = self._done = 0
@@ -99,31 +109,17 @@ class Update:
     def _to_decode(self) -> Iterator[str]:
         paths = self._survey.paths()
         while chunk := list(islice(paths, _LOOKED_UP_AT_ONCE)):
-            for file in self._look_up(chunk):
-                if file is None or self._recognize(file):
-                    self._advance()
-                else:
+            indexed = self._store.snapshot().find(list(map(text_key, chunk))).found()
+            stamps = list(map(self._stamp, chunk))
+            known = self._store.catalog.read(_look_up, chunk, stamps)
+            for file, is_indexed in zip(known, indexed, strict=True):
+                if file is not None and is_indexed and file.before is None:
+                    self._unchanged += 1  # added by hand
+                elif file is not None and not self._recognize(file):
                     self._in_flight[file.path] = file
                     yield file.path
-
-    def _look_up(self, paths: list[str]) -> list[_File | None]:
-        """What we know of each file, or None for one that must be left alone."""
-        stamps = [self._stamp(path) for path in paths]
-        keys = list(map(text_key, paths))
-        indexed = self._store.snapshot().find(keys).found()
-        found: list[_File | None] = []
-        with self._store.catalog.transaction() as database:
-            for path, key, stamp, is_indexed in zip(paths, keys, stamps, indexed, strict=True):
-                before = files.record_of(database, key)
-                if is_indexed and before is None:  # added by hand
-                    self._unchanged += 1
-                    found.append(None)
-                elif stamp is None:
-                    found.append(None)
-                else:
-                    alike = files.has_lookalike(database, *stamp[:2])
-                    found.append(_File(path, stamp, before, alike))
-        return found
+                    continue
+                self._advance()
 
     def _stamp(self, path: str) -> Stamp | None:
         try:
@@ -151,8 +147,7 @@ class Update:
             else:
                 self._updated += 1
             return True
-        with self._store.catalog.transaction() as database:
-            twin = files.twin(database, size, mtime, digest)
+        twin = self._store.catalog.read(files.twin, size, mtime, digest)
         if twin is None:
             return False
         snapshot = self._store.snapshot()

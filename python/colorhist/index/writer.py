@@ -1,7 +1,8 @@
 """Changes an index: write segments, then commit them with one transaction."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import TypeVar
 
 from colorhist._descriptor import Descriptor, pack
 from colorhist.errors import Error, IndexFormatError, StorageError
@@ -12,9 +13,11 @@ from colorhist.index.segment import SegmentInfo
 from colorhist.index.snapshot import Part, Places
 from colorhist.index.store import Store
 
+T = TypeVar("T")
+
 
 class Writer:
-    """The right to change a store. Get it from `writing`."""
+    """The right to change a store. Get it from `write`."""
 
     def __init__(self, store: Store) -> None:
         self.store = store
@@ -72,20 +75,25 @@ class Writer:
         also: Callable[[Database], object] | None,
     ) -> None:
         kept = [(part.segment.info, part.removed) for part in parts if part.count]
-        with self.store.catalog.transaction(write=True) as database:
+
+        def change(database: Database) -> None:
             write_listing(database, kept + [(info, None) for info in added])
             if also is not None:
                 also(database)
 
+        self.store.catalog.write(change)
 
-@contextmanager
-def writing(store: Store, lock: WriterLock) -> Iterator[Writer]:
-    """Waits for the right to write, and clears up after failed writers, this one included."""
-    store.snapshot()  # nothing is touched if the index is closed, gone or damaged
-    with lock.held():
+
+def write(store: Store, lock: WriterLock, action: Callable[[Writer], T]) -> T:
+    """Waits for the right to write, and clears up after failed writers, `action` included."""
+
+    def run() -> T:
         store.sweep()
         try:
-            yield Writer(store)
+            return action(Writer(store))
         finally:
             with suppress(Error):
                 store.sweep()
+
+    store.snapshot()  # nothing is touched if the index is closed, gone or damaged
+    return lock.hold(run)
