@@ -19,9 +19,6 @@ constexpr double kMinimumShare = 10.0 / 98304 * (1 - 1e-6);
 // More clusters than this cannot all reach the minimum share.
 constexpr auto kMaxClusters = static_cast<std::size_t>(1 / kMinimumShare);
 
-constexpr int kRulePasses = 3;
-constexpr int kSettlingPasses = 6;
-
 // Going through the points heaviest first, and starting a cluster at each that is far from all so
 // far, needs no sort: it is the same as taking the heaviest point not yet covered, over and over.
 class Seeder {
@@ -198,17 +195,17 @@ Clustering assign(const Cloud& points, const std::vector<double>& weights, std::
   Nearest nearest;
   nearest.find(points, Cloud(centers), execution);
   nearest.labels.resize(points.size());
-  std::vector<double> totals(centers.size());
+  std::vector<std::array<double, 4>> parts(centers.size());  // In turns, as in Means.
   for (std::size_t i = 0; i < points.size(); ++i) {
-    totals[nearest.labels[i]] += weights[i];
+    parts[nearest.labels[i]][i % 4] += weights[i];
   }
   Clustering result{{}, {}, std::move(nearest.labels)};
   std::vector<Label> places;
   for (std::size_t k = 0; k < centers.size(); ++k) {
     places.push_back(static_cast<Label>(result.centers.size()));
-    if (totals[k] > 0) {
+    if (const double total = std::accumulate(parts[k].begin(), parts[k].end(), 0.0); total > 0) {
       result.centers.push_back(centers[k]);
-      result.weights.push_back(totals[k]);
+      result.weights.push_back(total);
     }
   }
   if (result.centers.size() < centers.size()) {
@@ -220,7 +217,7 @@ Clustering assign(const Cloud& points, const std::vector<double>& weights, std::
 }
 
 Clustering cluster(const Cloud& points, const std::vector<double>& weights, const Adaptive& rule,
-                   const Execution& execution) {
+                   const Execution& execution, Passes passes) {
   const auto radius = static_cast<float>(rule.radius * rule.radius);
   const float separation =
       std::max(radius * static_cast<float>(rule.separation * rule.separation), 1e-6F);
@@ -230,7 +227,7 @@ Clustering cluster(const Cloud& points, const std::vector<double>& weights, cons
 
   std::vector<Lab> centers;
   Nearest nearest;
-  for (int pass = 0; pass < kRulePasses; ++pass) {
+  for (int pass = 0; pass < passes.rule; ++pass) {
     seeder.extend(centers, separation, execution);
     nearest.find(few.colors, Cloud(centers), execution);
     Means means(centers.size());
@@ -242,7 +239,7 @@ Clustering cluster(const Cloud& points, const std::vector<double>& weights, cons
     centers = std::move(moved);
   }
   // The histogram will count the points between the radius and the separation, so they get a say.
-  settle(few, centers, {kSettlingPasses, std::max(radius, separation), false}, execution);
+  settle(few, centers, {passes.settling, std::max(radius, separation), false}, execution);
   return assign(points, weights, std::move(centers), execution);
 }
 

@@ -73,9 +73,14 @@ struct Clustering {
 Clustering assign(const Cloud& points, const std::vector<double>& weights, std::vector<Lab> centers,
                   const Execution& execution);
 
+struct Passes {
+  int rule = 3;
+  int settling = 6;
+};
+
 /// Our form of the rule. Weights are positive; among equal ones, the earlier point comes first.
 Clustering cluster(const Cloud& points, const std::vector<double>& weights, const Adaptive& rule,
-                   const Execution& execution);
+                   const Execution& execution, Passes passes = {});
 
 /// The same for colors in any order, as a histogram with its largest bin first.
 Histogram cluster(const std::vector<Lab>& colors, const std::vector<double>& weights,

@@ -90,9 +90,7 @@ void to_lab(const ImageView& image, float* lab, const Execution& execution) {
 
 double delta_e(const Lab& x, const Lab& y) {
   const double first[] = {x.l, x.a, x.b}, second[] = {y.l, y.a, y.b};
-  double distance = 0;
-  delta_e(first, second, 1, &distance);
-  return distance;
+  return kernels<ColorKernels>().delta_e_pair(first, second);
 }
 
 void delta_e(const float* x, const float* y, std::size_t count, float* distances) {

@@ -185,8 +185,15 @@ void delta_e(const T* x, const T* y, std::size_t count, T* distances) {
   }
 }
 
-constexpr ColorKernels kKernels = {pixels_to_lab, linear_to_lab,  floats_to_lab,
-                                   interleave,    delta_e<float>, delta_e<double>};
+double delta_e_pair(const double* x, const double* y) {
+  const auto color = [](const double* lab) {
+    return with_chroma(splat(lab[0]), splat(lab[1]), splat(lab[2]));
+  };
+  return Lanes<double>(sqrt(distance_squared<double>(color(x), color(y)))).at[0];
+}
+
+constexpr ColorKernels kKernels = {pixels_to_lab,  linear_to_lab,   floats_to_lab, interleave,
+                                   delta_e<float>, delta_e<double>, delta_e_pair};
 
 }  // namespace
 

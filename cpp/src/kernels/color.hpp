@@ -30,6 +30,7 @@ struct ColorKernels {
   /// On interleaved colors. No array needs padding.
   void (*delta_e_float)(const float* x, const float* y, std::size_t count, float* distances);
   void (*delta_e_double)(const double* x, const double* y, std::size_t count, double* distances);
+  double (*delta_e_pair)(const double* x, const double* y);
 
   static const ColorKernels baseline, avx2, avx512;
 };

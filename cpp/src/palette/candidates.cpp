@@ -59,9 +59,9 @@ double accent_boost(const Bin& bin, const std::vector<Bin>& bins) {
   const double vividness = std::clamp((std::hypot(bin.lab.a, bin.lab.b) - 25) / 25, 0.0, 1.0);
   double alike = 0;
   for (std::size_t i = 0; vividness > 0 && i < bins.size(); ++i) {
-    alike += delta_e(bin.lab, bins[i].lab) < 25 ? bins[i].share : 0;
+    alike += delta_e(bin.lab, bins[i].lab) < 18 ? bins[i].share : 0;
   }
-  return vividness > 0 ? 1 + vividness * std::min(0.04 / alike, 15.0) : 1;
+  return vividness > 0 ? 1 + vividness * std::min(0.06 / alike, 20.0) : 1;
 }
 
 }  // namespace
@@ -73,9 +73,9 @@ std::vector<std::optional<Rgb>> flat_colors(const Survey& survey,
   std::vector<std::optional<Rgb>> colors(clusters.centers.size());
   for (std::size_t i = 0; i < weights.size(); ++i) {
     const Label k = clusters.labels[i];
-    const double part = weights[i] / clusters.weights[k];
-    if (part >= 0.25 && part > heaviest[k]) {
-      heaviest[k] = part;
+    if (4 * weights[i] >= clusters.weights[k] && weights[i] > heaviest[k]) {
+      heaviest[k] = weights[i];
+      const double part = weights[i] / clusters.weights[k];
       const Lab color = survey.points.colors[i];
       colors[k] = survey.traits[i].flat;
       if (part > 0.9 && survey.traits[i].contrast == kUnseen) {
@@ -90,7 +90,7 @@ std::vector<std::optional<Rgb>> flat_colors(const Survey& survey,
 
 Candidates find_candidates(const Survey& survey, const Execution& execution) {
   const Points& points = survey.points;
-  const Clustering clusters = cluster(points.colors, points.weights, Adaptive{}, execution);
+  const Clustering clusters = cluster(points.colors, points.weights, Adaptive{}, execution, {2, 0});
   const std::vector<std::optional<Rgb>> flat = flat_colors(survey, points.weights, clusters);
   const double total = std::accumulate(clusters.weights.begin(), clusters.weights.end(), 0.0);
   std::vector<Bin> bins;

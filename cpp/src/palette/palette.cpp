@@ -59,7 +59,7 @@ class Chooser {
         candidates_(find_candidates(survey, execution)),
         // The more colors, the closer they lie, and the less may be joined beforehand.
         few_(thinned(survey.points.colors, candidates_.importance,
-                     600.0F / static_cast<float>(std::max(colors, kUsualColors)))) {}
+                     1600.0F / static_cast<float>(std::max(colors, kUsualColors)))) {}
 
   Clustering exactly(std::size_t count) const {
     std::vector<Candidate> bins = candidates_.bins;
@@ -113,7 +113,7 @@ class Chooser {
 
   // Medians and not means: they lower the mean error, and stay on colors that the image has.
   Clustering refined(std::vector<Lab> centers) const {
-    settle(few_, centers, {10, std::numeric_limits<float>::max(), true}, execution_);
+    settle(few_, centers, {7, std::numeric_limits<float>::max(), true}, execution_);
     const std::vector<double> importance(
         candidates_.importance.begin(),
         candidates_.importance.begin() + static_cast<std::ptrdiff_t>(survey_.traits.size()));

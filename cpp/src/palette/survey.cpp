@@ -49,8 +49,11 @@ struct Votes {
 // From a sample of the rows. Weights come from the cells, which count every pixel.
 std::vector<Traits> cell_traits(const Frame& frame, const Cells& cells, const Places& places,
                                 const Execution& execution) {
+  // An image with few cells is a drawing, where small flat areas matter and time is to spare.
+  const auto pixels =
+      static_cast<std::ptrdiff_t>(std::min<std::size_t>(1 << 16, (1 << 23) / cells.numbers.size()));
   const std::ptrdiff_t rows =
-      std::min(frame.height(), std::max<std::ptrdiff_t>(96, (1 << 15) / frame.width()));
+      std::min(frame.height(), std::max(pixels / frame.width(), 12 + frame.height() / 64));
   std::vector<Votes> votes(cells.numbers.size());
   ContrastSpan span;
   for (std::ptrdiff_t row = 0; row < rows; ++row) {

@@ -1,0 +1,75 @@
+"""How the core behaves inside a process: levels, signals, forks and the GIL."""
+
+import os
+import subprocess
+import sys
+import textwrap
+
+import pytest
+
+import colorhist as ch
+
+posix = pytest.mark.skipif(os.name != "posix", reason="needs fork and POSIX signals")
+
+# Each would run for many minutes.
+ENDLESS = {
+    "histogram": "ch.histogram(huge, weighting='entropy', neighborhood=301, binning=ch.Regular(), threads=THREADS)",
+    "literal": "ch.histogram(huge, binning=ch.Adaptive(literal=True), threads=THREADS)",
+    "pairwise": "ch.pairwise_distances([dense] * 2000, threads=THREADS)",
+    "kmeans": "ch.kmeans([dense] * 300, 300, threads=THREADS)",
+}
+
+
+def run(code, **environment):
+    program = "import numpy as np, colorhist as ch\n" + textwrap.dedent(code)
+    return subprocess.run(
+        [sys.executable, "-c", program],
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+
+
+@pytest.mark.parametrize("name", ch.simd_levels())
+def test_the_environment_forces_a_level(name):
+    assert run("print(ch.simd_level())", COLORHIST_SIMD=name).stdout.strip() == name
+
+
+def test_the_fastest_level_is_the_default_and_an_unknown_one_is_refused():
+    assert run("print(ch.simd_level())", COLORHIST_SIMD="").stdout.strip() == ch.simd_levels()[-1]
+    assert "COLORHIST_SIMD must be" in run("ch.to_lab([0, 0, 0])", COLORHIST_SIMD="mmx").stderr
+
+
+@posix
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize("name", ENDLESS)
+def test_ctrl_c_stops_a_long_call(name, threads):
+    # The timer's thread can only send the signal if the call has released the GIL.
+    result = run(f"""
+        import os, signal, threading
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        random = np.random.default_rng(0)
+        huge = np.broadcast_to(random.integers(0, 256, (1, 30000, 3), np.uint8), (30000, 30000, 3))
+        dense = ch.Histogram(random.uniform(40, 60, (20000, 3)), np.ones(20000))
+        THREADS = {threads}
+        try:
+            threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+            {ENDLESS[name]}
+        except KeyboardInterrupt:
+            print("stopped")
+    """)
+    assert result.stdout.strip() == "stopped", result.stderr
+
+
+@posix
+def test_threads_work_in_a_child_after_fork():
+    result = run("""
+        import os
+        image = np.random.default_rng(0).integers(0, 256, (900, 900, 3), np.uint8)
+        expected = ch.histogram(image, threads=2)
+        if (child := os.fork()) == 0:
+            os._exit(7 if ch.histogram(image, threads=2) == expected else 1)
+        print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+    """)
+    assert result.stdout.strip() == "7", result.stderr
