@@ -5,6 +5,7 @@ from harness import photos, print_table  # isort: skip
 import io
 import os
 import sys
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
@@ -35,7 +36,8 @@ def measure(name, queries, images, labels, boxes):
 def composite_rows():
     folder = Path(os.environ["COLORHIST_DATA"], "bsds")
     original = ev.original_composites(folder, scale=0.25)
-    tests = {f"Original, at {n}/4": original.at_scale(n / 4) for n in (1, 2, 3)}
+    scales = (Fraction(n, 4) for n in (1, 2, 3))
+    tests = {f"Original, at {scale}": original.at_scale(float(scale)) for scale in scales}
     for name, test in (tests | {"Hard": ev.hard_composites(folder)}).items():
         yield measure(name, test.queries, test, test.labels, test.boxes)
 
