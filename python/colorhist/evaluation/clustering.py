@@ -21,6 +21,7 @@ from colorhist.evaluation.study import Study
 _CLASSES = 20
 _KS = range(5, 41, 5)
 _STARTS = 5
+_SEED_TRIALS = 12
 _MAX_ITERATIONS = 50
 _METHODS: dict[str, Metric] = {
     "clustered + l2": "l2",
@@ -67,16 +68,20 @@ def _fixed_kmeans(
 ) -> tuple[NDArray[np.integer], list[Histogram]]:
     """The published baseline: k-means on fixed bins with the Euclidean mean.
 
-    Like `kmeans`, it starts by k-means++ and leaves no cluster empty. The items' totals are equal,
-    so their merge has their mean shares.
+    To be a fair match for `kmeans`, it has the same greedy k-means++ start and leaves no cluster
+    empty. The items' totals are equal, so their merge has their mean shares.
     """
     measure = partial(pairwise_distances, items, metric=metric, threads=1)
     random = np.random.default_rng(seed)
-    centroids, costs = [], np.full(len(items), np.inf)
-    for _ in range(k):
-        odds = costs / costs.sum() if 0 < costs.sum() < np.inf else None
-        centroids.append(items[random.choice(len(items), p=odds)])
-        costs = np.minimum(costs, measure(centroids[-1:])[:, 0] ** (2 if metric == "l2" else 1))
+    centroids = [items[random.integers(len(items))]]
+    costs = measure(centroids)[:, 0] ** 2
+    while len(centroids) < k:
+        odds = costs / costs.sum() if costs.any() else None
+        candidates = [items[i] for i in random.choice(len(items), _SEED_TRIALS, p=odds)]
+        trials = np.minimum(costs[:, None], measure(candidates) ** 2)
+        best = trials.sum(axis=0).argmin()
+        centroids.append(candidates[best])
+        costs = trials[:, best]
     labels = np.full(len(items), -1)
     for _ in range(_MAX_ITERATIONS):
         distances = measure(centroids)
