@@ -28,15 +28,18 @@ def colorhist(*arguments: object) -> Callable[[], None]:
 
 def start_up(small: Path) -> None:
     def in_color() -> None:
-        os.environ["FORCE_COLOR"] = "1"
-        colorhist("palette", small)()
-        del os.environ["FORCE_COLOR"]
+        reader, screen = os.openpty()
+        colored = os.environ | {"TERM": "xterm-256color", "NO_COLOR": ""}
+        command = [sys.executable, "-m", "colorhist", "palette", small]
+        subprocess.run(command, stdout=screen, env=colored, check=True)
+        os.close(screen)
+        os.close(reader)
 
     jobs = {
         "`import numpy, PIL.Image`": python("-c", "import numpy, PIL.Image"),
         "`import colorhist`": python("-c", "import colorhist"),
         "`colorhist palette`, one small file": colorhist("palette", small),
-        "The same with colored swatches": in_color,
+        "The same as swatches in a terminal": in_color,
     }
     best = race(jobs, rounds=10)
     floor = next(iter(best.values()))

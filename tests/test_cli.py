@@ -96,7 +96,8 @@ def test_color_is_for_terminals_and_obeys_no_color(cli, monkeypatch):
     shown = cli("palette", name, terminal=True).out
     assert "\x1b[48;2;204;0;0m" in shown
     assert name in shown
-    assert "\x1b" not in cli("palette", name).out
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    assert cli("palette", name).rows == [["#cc0000", "1.0000", "red", name]]
     monkeypatch.setenv("NO_COLOR", "1")
     assert cli("palette", name, terminal=True).out == f"{name}\n#cc0000 100.0%  red\n"
 

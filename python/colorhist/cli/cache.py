@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 
 from colorhist._descriptor import SETTINGS
+from colorhist.errors import StorageError
 
 
 def _root() -> Path:
@@ -38,7 +39,7 @@ def place_index(folder: str) -> Path:
         root.mkdir(0o700, parents=True, exist_ok=True)
         root.chmod(0o700)
     except OSError as cause:
-        raise OSError(
+        raise StorageError(
             f"cannot use the cache folder {str(root)!r}: {cause.strerror}; "
             "set COLORHIST_CACHE to another"
         ) from cause

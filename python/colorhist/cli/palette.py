@@ -132,9 +132,10 @@ def _emit(palettes: Iterable[Palette], kind: str, output: str, on_screen: bool) 
         if listed := list(palettes):
             save(output, as_png(listed) if kind == "png" else "".join(TEXT_FORMATS[kind](listed)))
     elif kind == "text":
-        paint = terminal.painter()
-        for_person = paint or on_screen
-        for piece in as_swatches(palettes, paint) if for_person else TEXT_FORMATS[kind](palettes):
+        shown = (
+            as_swatches(palettes, terminal.painter()) if on_screen else TEXT_FORMATS[kind](palettes)
+        )
+        for piece in shown:
             terminal.write(piece)
     else:
         for piece in TEXT_FORMATS[kind](palettes):

@@ -37,5 +37,5 @@ def connected(address: str | None) -> Iterator[Executor | None]:
     except ch.Error:
         raise
     except Exception as cause:  # a lost scheduler or a broken worker may raise any type
-        detail = " ".join(str(cause).split()) or type(cause).__name__
+        detail = " ".join(str(cause).split()) or f"the work was lost ({type(cause).__name__})"
         raise OSError(f"cannot use the cluster at {address!r}: {detail}") from cause

@@ -98,8 +98,8 @@ def console(*, stderr: bool = False) -> Console:
 
 def painter() -> Paint | None:
     """How to color results, or None if stdout is no color terminal or NO_COLOR is set."""
-    # Pipes are spared the time that importing Rich takes.
-    if not (sys.stdout.isatty() or os.environ.get("FORCE_COLOR")):
+    # Scripts get plain text whatever the environment says, and are spared importing Rich.
+    if not sys.stdout.isatty():
         return None
     screen = console()
     if screen.no_color or screen.color_system is None or screen.legacy_windows:
