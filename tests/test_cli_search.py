@@ -252,6 +252,19 @@ def test_a_moved_folder_keeps_its_index(cli, shop, where):
     assert len(cli("search", "store/red.png", "store", "--no-refresh", *where).rows) == 4
 
 
+@pytest.mark.parametrize("where", [[], ["--index", "own"]])
+def test_a_missing_folder_keeps_its_entries_until_forgotten(cli, shop, where):
+    search = ["search", "shop/red.png", shop, "--no-refresh", "--json", *where]
+    cli("index", shop, *where)
+    shutil.rmtree("shop/deep")
+    cli("index", "shop/deep", *where, status=1)
+    assert len(cli(*search).json) == 4
+    (entry,) = cli("index", "shop/deep", "--forget", "--json", *where).json
+    assert entry["removed"] == 2
+    assert names(cli(*search)) == ["red.png", "door.png"]
+    assert "nothing under it" in cli("index", "shop/deep", "--forget", *where, status=1).err
+
+
 def test_awkward_names_come_back_exactly(cli):
     paths = [stripes(os.path.join("odd", name), RED) for name in AWKWARD_NAMES]
     result = cli("search", paths[-1], "odd", "--json", "--html", "hits.html")

@@ -7,6 +7,7 @@ import click
 
 import colorhist as ch
 from colorhist.cli import cache, options, terminal
+from colorhist.cli.inputs import problem
 from colorhist.cli.refresh import PATIENCE, refresh, report_failures, require_folder
 from colorhist.cli.scheduler import connected
 
@@ -24,6 +25,9 @@ _COUNTS = ("added", "updated", "removed", "unchanged")
     "--moved-from", metavar="OLD", help="Keep the entries that FOLDER had when it was at OLD."
 )
 @click.option(
+    "--forget", is_flag=True, help="Drop FOLDER's entries from the index. No image is touched."
+)
+@click.option(
     "--scheduler",
     metavar="ADDRESS",
     help="Read the images on a Dask cluster whose workers see them at the same paths.",
@@ -34,6 +38,7 @@ def index(
     folders: tuple[str, ...],
     path: str | None,
     moved_from: str | None,
+    forget: bool,
     scheduler: str | None,
     as_json: bool,
     threads: int | None,
@@ -49,20 +54,24 @@ def index(
     """
     if moved_from is not None and len(folders) > 1:
         raise click.UsageError("--moved-from goes with one FOLDER")
+    options.at_most_one({"--forget": forget, "--moved-from": moved_from})
     entries: list[dict[str, Any]] = []
     failed = False
     with connected(scheduler) as executor:
         for folder in folders:
             try:
-                require_folder(folder)
-                with _open(path, folder, moved_from) as stored:
-                    report = refresh(stored, folder, threads, executor)
+                if forget:
+                    place, report = _forget(path, folder)
+                else:
+                    require_folder(folder)
+                    with _open(path, folder, moved_from) as stored:
+                        place, report = stored.path, refresh(stored, folder, threads, executor)
+                    failed |= not report_failures(report, folder)
             except ch.ImageError as error:
                 terminal.error(error)
                 failed = True
-                continue
-            failed |= not report_failures(report, folder)
-            entries.append({"folder": folder, "index": stored.path, **report._asdict()})
+            else:
+                entries.append({"folder": folder, "index": place, **report._asdict()})
     if as_json:
         terminal.write_json(entries)
     else:
@@ -85,3 +94,12 @@ def _open(path: str | None, folder: str, moved_from: str | None) -> "ch.Index":
             if stored.move(moved_from, folder):
                 return ch.Index(place, timeout=PATIENCE)
     raise ch.ArgumentError(f"the index has nothing from {moved_from!r}; leave out --moved-from")
+
+
+def _forget(path: str | None, folder: str) -> tuple[str | None, "ch.UpdateReport"]:
+    place = cache.find_index(folder) if path is None else path
+    if place is not None and os.path.exists(place):
+        with ch.Index(place) as stored:
+            if removed := stored.remove(stored.ids(folder)):
+                return stored.path, ch.UpdateReport(0, 0, removed, 0, {})
+    raise ch.ImageError(problem(folder, "nothing under it is indexed"))
