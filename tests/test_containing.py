@@ -46,6 +46,20 @@ def test_a_value_matches_within_the_tolerance(level):
     assert shares(images, {"#123456": 0.2}, tolerance=1) == approx({0: 0.2})
 
 
+@pytest.mark.parametrize("tolerance", [2, 10, 25, 60])
+def test_flat_colors_match_by_distance_whatever_their_words(tolerance):
+    rng = np.random.default_rng(3)
+    dull = rng.integers(30, 226, (750, 1)) + rng.integers(-30, 30, (750, 3))
+    rgb = np.r_[rng.integers(0, 256, (750, 3)), dull].astype(np.uint8)
+    segment, lab = pack([ch.describe(color[None, None]) for color in rgb]), ch.to_lab(rgb)
+    rounding = 0.8 + 0.05 * tolerance  # Bins are stored in whole units of a and b.
+    for color, center in zip(rgb[::4], lab[::4], strict=True):
+        found = set(shares(segment, [color], tolerance=tolerance))
+        distances = ch.delta_e(lab, center)
+        assert found >= set(np.flatnonzero(distances < tolerance - rounding))
+        assert found <= set(np.flatnonzero(distances < tolerance + rounding))
+
+
 def test_every_condition_must_hold_and_shares_add():
     images = [stripes(red=90, white=10), stripes(red=10, navy=25, white=65), stripes(blue=100)]
     assert shares(images, {"red": 0.1, "navy": 0.25}) == approx({1: 0.35})

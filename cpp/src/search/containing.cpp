@@ -8,6 +8,7 @@
 #include <cmath>
 #include <limits>
 #include <optional>
+#include <utility>
 
 #include "../dispatch.hpp"
 #include "../kernels/contents.hpp"
@@ -24,32 +25,39 @@ using namespace detail;
 constexpr int kAllBins = kFullShare + BinTable::kSize;
 constexpr float kRuledOut = -1;
 
-/// The words of a lattice of colors in and just around the ball.
+/// The words of the colors in and just around the ball. They are sampled by chroma and hue, and
+/// most finely near gray, where the words lie closest together.
 std::vector<ColorWord> words_near(const Lab& center, double tolerance) {
   constexpr int kSteps = 6;
   constexpr double kMostChroma = 134;
-  const double reach = tolerance * 1.1;
-  // CIE94 discounts chroma by 1 + 0.045 sqrt(C1 C2), so the ball is widest toward vivid colors.
-  const double chroma = std::sqrt(center.a * center.a + center.b * center.b);
-  double width = kMostChroma;
-  for (int i = 0; i < 3; ++i) {
-    width = reach * (1 + 0.045 * std::sqrt(chroma * std::min(chroma + width, kMostChroma)));
-  }
-  std::vector<Lab> lattice;
-  for (int l = -kSteps; l <= kSteps; ++l) {
-    for (int a = -kSteps; a <= kSteps; ++a) {
-      for (int b = -kSteps; b <= kSteps; ++b) {
-        const Lab color{std::clamp(center.l + reach * l / kSteps, 0.0, 100.0),
-                        center.a + width * a / kSteps, center.b + width * b / kSteps};
-        if (delta_e(center, color) <= reach * 1.01) {
-          lattice.push_back(color);
-        }
+  const double reach = 1.1 * tolerance + 0.5;
+  const double chroma = std::hypot(center.a, center.b), hue = std::atan2(center.b, center.a);
+  const double width = reach * (1 + 0.045 * std::sqrt(chroma * kMostChroma));
+  const double low = std::sqrt(std::max(chroma - width, 0.0));
+  const double high = std::sqrt(std::min(chroma + width, kMostChroma));
+  std::vector<Lab> lattice{center};
+  for (int ring = 0; ring <= 4 * kSteps; ++ring) {
+    const double root = low + (high - low) * ring / (4 * kSteps), radius = root * root;
+    const double mean = std::max(root * std::sqrt(chroma), 1e-6);
+    const double arc = 2 * std::asin(std::min(reach * (1 + 0.015 * mean) / (2 * mean), 1.0));
+    for (int turn = -2 * kSteps; turn <= 2 * kSteps; ++turn) {
+      const double angle = hue + arc * turn / (2 * kSteps);
+      const Lab level{center.l, radius * std::cos(angle), radius * std::sin(angle)};
+      const double across = delta_e(center, level);
+      const double height = std::sqrt(std::max(reach * reach - across * across, 0.0));
+      for (int l = -kSteps; height > 0 && l <= kSteps; ++l) {
+        lattice.push_back(
+            {std::clamp(level.l + height * l / kSteps, 0.0, 100.0), level.a, level.b});
       }
     }
   }
-  std::vector<ColorWord> words = color_words(lattice);
-  std::sort(words.begin(), words.end());
-  words.erase(std::unique(words.begin(), words.end()), words.end());
+  std::array<bool, kColorWords> seen{};
+  std::vector<ColorWord> words;
+  for (const ColorWord word : color_words(lattice)) {
+    if (!std::exchange(seen[static_cast<int>(word)], true)) {
+      words.push_back(word);
+    }
+  }
   return words;
 }
 

@@ -19,7 +19,7 @@ std::uint16_t stored_share(double weight, double total) {
 }
 
 std::uint32_t stored_byte(double value) {
-  return static_cast<std::uint32_t>(std::clamp(value, 0.0, 255.0) + 0.5);  // NOLINT(*-roundings)
+  return static_cast<std::uint32_t>(std::clamp(value, 0.0, 255.0) + 0.5);
 }
 
 WordShares count_words(const Cells& cells) {

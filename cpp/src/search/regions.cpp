@@ -57,7 +57,7 @@ std::vector<Match> in_row_order(std::vector<Match> matches) {
 /// The rows that are worth a full fit.
 std::vector<Match> shortlist(const std::vector<Segment>& segments, const RegionPattern& pattern,
                              const SearchOptions& options, const Execution& execution) {
-  const RegionKernels& kernel = kernels<RegionKernels>();
+  const auto& kernel = kernels<RegionKernels>();
   const std::size_t rows = count_rows(segments), k = std::min(options.k, rows);
   const std::size_t to_sweep = 1000 + 10 * k + rows / 6, to_fit = 200 + 5 * k + rows / 100;
   if (options.exact || 2 * to_fit >= rows) {
@@ -87,7 +87,7 @@ std::vector<RegionMatch> search_region(const std::vector<Segment>& segments,
   const RegionPattern pattern = make_pattern(query.bins, query.windows);
   std::vector<Match> rows = shortlist(segments, pattern, options, execution);
   std::vector<Box> boxes(rows.size());
-  const RegionKernels& kernel = kernels<RegionKernels>();
+  const auto& kernel = kernels<RegionKernels>();
   parallel_each(rows.size(), 32, execution, [&](std::size_t i, const Worker&) {
     const Segment& segment = segments[rows[i].segment];
     const RegionFit fit =
