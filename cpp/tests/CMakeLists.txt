@@ -1,6 +1,10 @@
 add_executable(colorhist_tests
     contents.cpp
+    color.cpp
+    compare.cpp
+    extract.cpp
     main.cpp
+    palette.cpp
     search.cpp
     transform.cpp
 )

@@ -123,9 +123,14 @@ std::optional<BackdropFit> BackdropFit::of(const Frame& frame) {
         deviations.push_back(probe.deviation(fit.surface_));
       }
       std::sort(deviations.begin(), deviations.end());
-      // Texture that happens to fit within the limit is spread all over it; noise is not.
-      const double typical = deviations[static_cast<std::size_t>(kNeeded / 2)];
-      if (deviations[static_cast<std::size_t>(kNeeded)] <= kNoise && typical <= kNoise / 3) {
+      // A backdrop is clean along most of the border, or at worst noisy along nearly all of it.
+      const auto within = [&](double share) {
+        const auto rank = static_cast<std::size_t>(share * 4 * kSamplesOnSide);
+        return rank < deviations.size() ? deviations[rank] : 255;
+      };
+      const double typical = within(kBorderShare / 2);
+      if ((within(kBorderShare) <= kNoise / 2 && typical <= kNoise / 5) ||
+          (within(0.85) <= kNoise * 2 / 3) || (within(0.97) <= kNoise && typical <= kNoise / 3)) {
         fit.width_ = static_cast<double>(frame.width());
         fit.height_ = static_cast<double>(frame.height());
         fit.tolerance_ = static_cast<int>(6 + 3 * typical);

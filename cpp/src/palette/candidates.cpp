@@ -127,7 +127,7 @@ Candidates find_candidates(const Survey& survey, const Execution& execution) {
 
 void join(std::vector<Candidate>& bins, std::size_t limit, bool distinct) {
   // Ward's cost: as much as losing half a percent of the image, 20 units from all that is kept.
-  constexpr double kNegligible = 2, kClearlyDifferent = 15;
+  constexpr double kNegligible = 2, kClearlyDifferent = 12;
   const auto cost = [&](const Candidate& p, const Candidate& q) {
     const double distance = delta_e(p.color, q.color);
     const double ward =
