@@ -1,4 +1,4 @@
-"""Slow, obvious versions of the formulas in docs/methods.md, in float64, to test the core against."""
+"""Slow, obvious float64 versions of the formulas in docs/methods.md, to test the core against."""
 
 import colorsys
 import math

@@ -171,6 +171,7 @@ def test_photos_get_a_few_clearly_different_colors(photos):
         result = ch.palette(path)
         assert 2 <= len(result) <= 8
         assert closest_pair(result) >= 10
+        assert len(ch.palette(ch.histogram(path))) <= 8
         np.testing.assert_array_equal(ch.to_lab(result.rgb), result.lab)
 
 

@@ -13,7 +13,7 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs fork and POSIX sign
 
 # Each would run for many minutes.
 ENDLESS = {
-    "histogram": "ch.histogram(huge, weighting='entropy', neighborhood=301, binning=ch.Regular(), threads=THREADS)",
+    "histogram": "ch.histogram(huge, weighting='entropy', neighborhood=301, threads=THREADS)",
     "literal": "ch.histogram(huge, binning=ch.Adaptive(literal=True), threads=THREADS)",
     "pairwise": "ch.pairwise_distances([dense] * 2000, threads=THREADS)",
     "kmeans": "ch.kmeans([dense] * 300, 300, threads=THREADS)",

@@ -13,10 +13,8 @@ namespace colorhist::detail {
 
 Cloud::Cloud(std::size_t capacity) {
   const std::size_t padded = round_up(capacity, kGroup), groups = padded / kGroup;
-  constexpr std::size_t kCacheLine = 64;
-  storage_.resize(5 * padded + 7 * groups + kPadding + kCacheLine / sizeof(float));
-  float* next = storage_.data();
-  next += (kCacheLine - reinterpret_cast<std::uintptr_t>(next) % kCacheLine) / sizeof(float);
+  storage_.resize(5 * padded + 7 * groups + kPadding + 16);
+  float* next = cache_aligned(storage_.data());
   const auto take = [&next](std::size_t count) { return std::exchange(next, next + count); };
   planes_ = {take(padded), take(padded), take(padded), take(padded), take(padded), 0};
   boxes_ = {{take(groups), take(groups), take(groups)},

@@ -17,6 +17,11 @@ constexpr std::size_t round_up(std::size_t count, std::size_t step) {
   return (count + step - 1) / step * step;
 }
 
+/// The first start of a cache line from `values` on; at most 15 values later.
+inline float* cache_aligned(float* values) {
+  return values + (0 - reinterpret_cast<std::uintptr_t>(values)) % 64 / sizeof(float);
+}
+
 class Cloud {
  public:
   Cloud() = default;

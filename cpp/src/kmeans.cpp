@@ -11,6 +11,7 @@
 #include "dispatch.hpp"
 #include "kernels/tables.hpp"
 #include "lloyd.hpp"
+#include "ranking.hpp"
 
 namespace colorhist {
 namespace {
@@ -41,7 +42,7 @@ class HistogramSpace {
     for (const Histogram& item : items) {
       starts_.push_back(starts_.back() + item.prepared().colors().size());
     }
-    cells_.reserve(starts_.back());
+    cells_.reserve(starts_.back() + kTableLookAhead);
     weights_.reserve(starts_.back());
 
     std::unordered_map<std::uint64_t, std::uint32_t> numbers;
@@ -66,6 +67,7 @@ class HistogramSpace {
       }
     }
 
+    cells_.resize(cells_.size() + kTableLookAhead);
     const std::vector<Lab> colors = means.survivors(0);
     const std::vector<std::uint32_t> order = spatial_order(colors);
     colors_ = Cloud(colors, order);
@@ -92,15 +94,21 @@ class HistogramSpace {
         sums[cells_[i]] += weights_[i];
       }
     }
-    std::vector<Lab> colors;
-    std::vector<double> weights;
-    for (std::size_t cell = 0; cell < sums.size(); ++cell) {
-      if (sums[cell] > 0) {
-        colors.push_back(colors_[cell]);
-        weights.push_back(sums[cell]);
-      }
+    std::vector<std::uint32_t> used(sums.size());
+    std::size_t count = 0;
+    for (std::uint32_t cell = 0; cell < sums.size(); ++cell) {
+      used[count] = cell;
+      count += sums[cell] > 0 ? 1 : 0;
     }
-    return cluster(colors, weights, compacting(kRadius), execution);
+    used.resize(count);
+    Cloud colors(count);
+    for (std::size_t i = 0; i < count; ++i) {
+      colors.set(i, colors_[used[i]]);
+    }
+    colors.prepare(count);
+    Clustering bins =
+        cluster(colors, pick(sums.data(), used), compacting(kRadius), execution, {2, 3});
+    return Histogram(std::move(bins.centers), std::move(bins.weights)).ranked();
   }
 
   template <class Visit>
@@ -108,7 +116,8 @@ class HistogramSpace {
                 Visit visit) const {
     constexpr std::size_t kStep = 4;
     const std::size_t width = round_up(count, kTableStep);
-    std::vector<float> table(colors_.padded_size() * width);
+    table_.resize(std::max(table_.size(), colors_.padded_size() * width + kTableStep));
+    float* table = cache_aligned(table_.data());
     parallel_each(
         round_up(colors_.groups(), kStep) / kStep, 16, execution,
         [&](std::size_t step, const Worker& worker) {
@@ -126,7 +135,7 @@ class HistogramSpace {
     const auto sum_rows = kernels<TableKernels>().sum_rows;
     parallel_each(size(), 1024, execution, [&](std::size_t i, const Worker&) {
       float scores[kCentroidBatch];
-      sum_rows(table.data(), width, &cells_[starts_[i]], &weights_[starts_[i]],
+      sum_rows(table, width, &cells_[starts_[i]], &weights_[starts_[i]],
                starts_[i + 1] - starts_[i], scores);
       visit(i, scores);
     });
@@ -136,6 +145,7 @@ class HistogramSpace {
   const std::vector<Histogram>& items_;
   Cloud colors_;                        // Of the cells.
   std::vector<std::size_t> starts_{0};  // Where each item's bins begin in the next two.
+  mutable std::vector<float> table_;    // Scratch space for estimate().
   std::vector<std::uint32_t> cells_;
   std::vector<float> weights_;  // Each bin's share over its histogram's norm.
 };

@@ -12,6 +12,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <numeric>
@@ -19,7 +20,8 @@
 #include <vector>
 
 #include "colorhist/kmeans.hpp"
-#include "correlation.hpp"
+#include "dispatch.hpp"
+#include "kernels/proximity.hpp"
 #include "parallel.hpp"
 #include "require.hpp"
 
@@ -65,7 +67,8 @@ class Lloyd {
   void seed(int k, std::uint64_t state) {
     const std::size_t count = space_.size();
     std::mt19937_64 random(state);
-    std::vector<float> gaps(count, 1), trial_gaps;
+    std::vector<float> gaps(count, 1);
+    std::vector<std::array<float, kSeedTrials>> trial_gaps(count);
     std::vector<double> cumulative(count);
     while (centroids_.size() < static_cast<std::size_t>(k)) {
       std::inclusive_scan(gaps.begin(), gaps.end(), cumulative.begin(), std::plus<>(), 0.0);
@@ -77,46 +80,52 @@ class Lloyd {
         const auto found = std::upper_bound(cumulative.begin(), cumulative.end() - 1, draw);
         candidates.push_back(space_.item(found - cumulative.begin()));
       }
-      trial_gaps.resize(trials * count);
-      space_.estimate(candidates.data(), trials, execution_,
-                      [&](std::size_t i, const float* scores) {
-                        for (std::size_t t = 0; t < trials; ++t) {
-                          const auto gap = static_cast<float>(1 - as_similarity(scores[t]));
-                          trial_gaps[t * count + i] = std::min(gaps[i], gap * gap);
-                        }
-                      });
-      std::vector<double> totals;
-      for (const float* row = trial_gaps.data(); totals.size() < trials; row += count) {
-        totals.push_back(std::accumulate(row, row + count, 0.0));
+      const auto record = [&](std::size_t i, const float* scores) {
+        for (std::size_t t = 0; t < trials; ++t) {
+          const float gap = scores[t] > 1 - 1e-6F ? 0 : 1 - scores[t];
+          trial_gaps[i][t] = std::min(gaps[i], gap * gap);
+        }
+      };
+      space_.estimate(candidates.data(), trials, execution_, record);
+      std::array<double, kSeedTrials> totals{};
+      for (const auto& row : trial_gaps) {
+        std::transform(totals.begin(), totals.end(), row.begin(), totals.begin(), std::plus<>());
       }
-      const std::size_t best = std::min_element(totals.begin(), totals.end()) - totals.begin();
-      std::copy_n(trial_gaps.data() + best * count, count, gaps.begin());
+      const std::size_t best =
+          std::min_element(totals.begin(), totals.begin() + trials) - totals.begin();
+      std::transform(trial_gaps.begin(), trial_gaps.end(), gaps.begin(),
+                     [best](const auto& row) { return row[best]; });
       centroids_.push_back(candidates[best]);
     }
   }
 
   void assign(bool exact) {
     labels_.assign(space_.size(), 0);
+    const auto largest = kernels<ProximityKernels>().largest;
     std::vector<float> fits(space_.size(), -1);
     for (std::size_t first = 0; first < centroids_.size(); first += kCentroidBatch) {
       const std::size_t count = std::min(kCentroidBatch, centroids_.size() - first);
-      space_.estimate(
-          &centroids_[first], count, execution_, [&](std::size_t i, const float* scores) {
-            const float top = std::max(fits[i], *std::max_element(scores, scores + count));
-            const float floor = exact ? top - 2 * kEstimateError : top;
-            for (std::size_t c = 0; c < count; ++c) {
-              if (scores[c] < floor) {
-                continue;
-              }
-              const float score =
-                  exact ? static_cast<float>(space_.similarity(i, centroids_[first + c]))
-                        : scores[c];
-              if (score > fits[i]) {
-                fits[i] = score;
-                labels_[i] = static_cast<std::int32_t>(first + c);
-              }
-            }
-          });
+      const auto offer = [&](std::size_t i, std::size_t c, float score) {
+        if (score > fits[i]) {
+          fits[i] = score;
+          labels_[i] = static_cast<std::int32_t>(first + c);
+        }
+      };
+      const auto choose = [&](std::size_t i, const float* scores) {
+        std::array<float, kCentroidBatch> padded{};
+        std::copy_n(scores, count, padded.begin());
+        const std::size_t top = std::min(largest(padded.data(), padded.size()), count - 1);
+        if (!exact) {
+          return offer(i, top, scores[top]);
+        }
+        const float floor = std::max(fits[i], scores[top]) - 2 * kEstimateError;
+        for (std::size_t c = 0; c < count; ++c) {
+          if (scores[c] >= floor) {
+            offer(i, c, static_cast<float>(space_.similarity(i, centroids_[first + c])));
+          }
+        }
+      };
+      space_.estimate(&centroids_[first], count, execution_, choose);
     }
     fill_empty_clusters(fits);
   }

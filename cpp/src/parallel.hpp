@@ -32,7 +32,9 @@ template <class Run>
 void parallel_each(std::size_t count, std::size_t grain, const Execution& execution, Run run) {
   parallel_for((count + grain - 1) / grain, execution, [&](std::size_t task, const Worker& worker) {
     for (std::size_t item = task * grain; item < count && item < (task + 1) * grain; ++item) {
-      checkpoint(worker.execution);
+      if (grain < 256 || item % 64 == 0) {
+        checkpoint(worker.execution);
+      }
       run(item, worker);
     }
   });

@@ -11,6 +11,9 @@ inline void sum_columns(const float* table, std::size_t width, const std::uint32
   Floats totals[Columns / kLanes] = {};
   for (std::size_t i = 0; i < count; ++i) {
     const float* row = table + rows[i] * width;
+    for (std::size_t line = 0; line < Columns; line += kTableStep) {
+      prefetch(table, (rows[i + kTableLookAhead] * width + line) * sizeof(float));
+    }
     for (std::size_t v = 0; v < Columns / kLanes; ++v) {
       totals[v] += load(row + v * kLanes) * weights[i];
     }

@@ -8,8 +8,11 @@ namespace colorhist::detail {
 /// A table's width is a multiple of this.
 constexpr std::size_t kTableStep = 16;
 
+/// Rows are fetched this far ahead, so the list of rows must go on for that long past its end.
+constexpr std::size_t kTableLookAhead = 16;
+
 struct TableKernels {
-  /// sums = Σ weights[i] * (row rows[i] of the table). No array needs padding.
+  /// sums = Σ weights[i] * (row rows[i] of the table).
   void (*sum_rows)(const float* table, std::size_t width, const std::uint32_t* rows,
                    const float* weights, std::size_t count, float* sums);
 

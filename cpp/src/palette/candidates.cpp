@@ -112,7 +112,7 @@ Candidates find_candidates(const Survey& survey, const Execution& execution) {
   for (std::size_t k = 0; k < bins.size(); ++k) {
     if (!blends[k]) {
       // In a photo, a speck of a few pixels can be flat by chance.
-      const bool solid = flat[k] && bins[k].share >= 5e-4;
+      const bool solid = flat[k] && !survey.averaged && bins[k].share >= 5e-4;
       const double boost = std::max(accent_boost(bins[k], bins),
                                     solid ? std::clamp(0.03 / bins[k].share, 1.0, 15.0) : 1);
       boosts[k] = static_cast<float>(boost);

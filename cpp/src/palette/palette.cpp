@@ -14,9 +14,6 @@ namespace {
 
 using namespace detail;
 
-// How many colors a palette picks for itself, at most: for a photo, and counting flat colors.
-constexpr std::size_t kUsualColors = 8, kMostColors = 12;
-
 // Adds, one at a time, the point whose weight times its distance from the centers is largest.
 // `place` gives the color to add for a point.
 template <class Place>
@@ -87,7 +84,7 @@ class Chooser {
           flat_colors(survey_, survey_.points.weights, result);
       bins.clear();
       for (std::size_t k = 0; k < flats.size(); ++k) {
-        bins.push_back({result.centers[k], 0, flats[k].has_value()});
+        bins.push_back({result.centers[k], 0, flats[k] && !survey_.averaged});
       }
       for (std::size_t i = 0; i < result.labels.size(); ++i) {
         bins[result.labels[i]].importance += candidates_.importance[i];

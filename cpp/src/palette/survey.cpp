@@ -161,7 +161,9 @@ Survey survey(const Histogram& histogram) {
       colors.weights[entry->second] += histogram.weights()[i];
     }
   }
-  return colors.survey();
+  Survey found = colors.survey();
+  found.averaged = found.traits.size() > kMostColors;
+  return found;
 }
 
 }  // namespace colorhist::detail

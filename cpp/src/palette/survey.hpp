@@ -10,6 +10,9 @@
 
 namespace colorhist::detail {
 
+/// How many colors a palette picks for itself, at most: for a photo, and counting flat colors.
+constexpr std::size_t kUsualColors = 8, kMostColors = 12;
+
 /// The contrast of a color that no sampled row has: a speck or a thin line.
 constexpr float kUnseen = 256;
 
@@ -21,6 +24,7 @@ struct Traits {
 struct Survey {
   Points points;  ///< In an order that keeps similar colors together.
   std::vector<Traits> traits;
+  bool averaged = false;  ///< Whether the points are the bins of photos, which only look flat.
 };
 
 /// The image's cells, or its exact colors if the cells are too few to choose `colors` from.
