@@ -78,6 +78,7 @@ def test_the_first_of_many_perfect_scores_are_returned():
 
 def test_colors_can_be_excluded():
     images = [stripes(red=50, white=50), stripes(red=75, navy=25), stripes(skyblue=100)]
+    assert shares(images, "red", exclude=None) == approx({1: 0.75, 0: 0.5})
     assert shares(images, "red", exclude="blue") == approx({0: 0.5})
     assert shares(images, "red", exclude={"blue": 0.25}) == approx({1: 0.75, 0: 0.5})
     assert shares(images, [], exclude={"navy": 0}) == approx({0: 1, 2: 1})

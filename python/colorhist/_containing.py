@@ -48,7 +48,7 @@ def search_containing(
     segments: Sequence[Segment],
     colors: ColorShares,
     *,
-    exclude: ColorShares = (),
+    exclude: ColorShares | None = None,
     tolerance: float = 10.0,
     k: int = 10,
     min_score: float | None = None,
@@ -59,7 +59,7 @@ def search_containing(
     found = _core.search_containing(
         native_segments(segments, allowed),
         _conditions(colors, "colors"),
-        _conditions(exclude, "exclude"),
+        _conditions(() if exclude is None else exclude, "exclude"),
         real(tolerance, "tolerance"),
         *limits(k, min_score),
         thread_count(threads),
