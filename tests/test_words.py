@@ -9,7 +9,7 @@ CLEAR = {
     "gray": "gray silver dimgray lightgray slategray #333 #36454f #8b8680 #a9a9b0 #7d7f7c",
     "white": "white snow ivory whitesmoke ghostwhite aliceblue linen floralwhite #f0f0f0 #faf9f6",
     "red": "red maroon darkred crimson firebrick indianred #800020 #c00 #e34234 #722f37 tomato",
-    "orange": "orange darkorange coral sandybrown #ff7518 #cc5500 #f28500 #ffb347 #ff5f1f",
+    "orange": "orange darkorange coral sandybrown #ff7518 #cc5500 #f28500 #ffb347 #da6742",
     "yellow": "yellow gold khaki lemonchiffon #ffdb58 #e1ad01 #fdfd96 #fff44f #f4c430",
     "green": "green lime olive darkgreen olivedrab darkolivegreen seagreen teal palegreen "
     "chartreuse #013220 #9caf88 #98ff98 #4b5320 #50c878 #1b3022 #d0f0c0",

@@ -85,7 +85,9 @@ inline Ints word_of(Floats l, Floats a, Floats b) {
   // Lab's blues turn toward purple as they saturate.
   const Floats purple = polyline(l, {{70, -66}, {90, -74}}) + 5.5F * c.saturation;
   const Floats red = polyline(l, {{20, 5}, {38, -8}, {48, -24}, {60, -35}, {85, -38}});
-  const Floats orange = polyline(l, {{20, 42}, {35, 45}, {55, 45}, {70, 42}, {85, 55}, {92, 66}});
+  const Floats orange =
+      polyline(l, {{20, 42}, {35, 45}, {55, 45}, {70, 42}, {85, 55}, {92, 66}}) -
+      polyline(chroma, {{35, 0}, {50, 4}, {65, 4}, {85, 0}}) * polyline(l, {{45, 0}, {53, 1}});
   const Floats green = polyline(l, {{25, 95}, {60, 94}, {72, 102}, {95, 110}}) +
                        polyline(chroma, {{12, 7}, {35, 0}});
   const Floats blue = polyline(l, {{40, 202}, {60, 196}, {85, 183}});
