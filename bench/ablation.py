@@ -17,12 +17,12 @@ VARIANTS = {
     "Everything": {},
     "No tempering": {"power": 1},
     "No activity levels": {"split": False},
-    "Lightness counted in full": {"lightness": 1},
-    "Radius 10": {"radius": 10},
     "No patterns at full size": {"texture": np.r_[35:86]},
     "No patterns at half size": {"texture": np.r_[:35, 70:86]},
     "No edges": {"texture": np.r_[:70]},
-    "No texture at all": {"texture": slice(0)},
+    "No patterns or edges": {"texture": slice(0)},
+    "Lightness counted in full": {"lightness": 1},
+    "Radius 10": {"radius": 10},
 }
 
 
@@ -42,4 +42,4 @@ def column(folder: str) -> list[str]:
 
 if __name__ == "__main__":
     rows = zip(VARIANTS, column("wang"), column("vistex"), strict=True)
-    print_table(("Descriptor", "Wang", "VisTex"), rows)
+    print_table(("mAP", "Wang", "VisTex"), rows)

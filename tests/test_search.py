@@ -81,6 +81,17 @@ def test_k_and_min_score_cut_the_same_ranking(whole, ask):
     assert len(ask([whole], min_score=1.5).rows) == len(ask([]).rows) == 0
 
 
+@pytest.mark.parametrize("sampled", [True, False])
+def test_a_misleading_sample_changes_nothing(described, whole, sampled):
+    """A long scan guesses a floor from every 32nd block of 256 rows."""
+    query = described[-1]
+    ranked = search([whole], query, k=COUNT).rows
+    rows = np.resize(ranked[2000:], 80_000)
+    places = np.arange(200) + (0 if sampled else 256)
+    rows[places] = ranked[:200]
+    assert search([rows_of(whole, rows)], query).rows.tolist() == places[:10].tolist()
+
+
 def test_each_segment_gives_its_first_ties(whole, ask):
     copies = rows_of(whole, np.zeros(3000, int))
     found = ask([copies, copies], k=3, threads=2)

@@ -48,15 +48,16 @@ float correlate(const LookBins& x, const LookBins& y) {
     const Colors points{load(y.l + j), load(y.a + j), load(y.b + j), load(y.chroma + j),
                         load(y.root + j)};
     // Two short loops let the CPU overlap more square roots and divisions than one long one.
-    Floats shares[kLookBins], densities[kLookLevels]{};
+    Floats squares[kLookBins], densities[kLookLevels]{};
     for (std::size_t i = 0; i < x.size; ++i) {
       const Colors center{splat(x.l[i]), splat(x.a[i]), splat(x.b[i]), splat(x.chroma[i]),
                           splat(x.root[i])};
-      shares[i] = overlap(points, center, 1 / kLookRadius);
+      squares[i] = distance_squared<float, true>(points, center);
     }
     for (std::size_t i = 0; i < x.size; ++i) {
+      const Floats share = overlap_at(squares[i], 1 / kLookRadius);
       for (std::size_t level = 0; level < kLookLevels; ++level) {
-        densities[level] = fused(shares[i], splat(x.weights[level][i]), densities[level]);
+        densities[level] = fused(share, splat(x.weights[level][i]), densities[level]);
       }
     }
     for (std::size_t level = 0; level < kLookLevels; ++level) {
@@ -124,32 +125,50 @@ void score_sketches(const void* query, const void* sketches, std::size_t count, 
   }
 }
 
-void score_mixes(const std::uint8_t* table, const void* mixes, std::size_t count, float* scores) {
-  // Entries are read back well after they are written: a load would stall on a wider store.
-  constexpr std::size_t kRows = 8;
+// Bins come largest first, so most rows are out of reach after a few. They are looked up eight at a
+// time, for a list of the rows still in reach, which needs no unpredictable branch.
+void score_mixes(const std::uint8_t* table, std::uint32_t peak, const void* mixes,
+                 std::size_t count, float floor, float* scores) {
+  constexpr std::size_t kRows = 32, kStage = 8;
+  const auto needed = static_cast<std::uint32_t>(max(floor, 0.0F));
   const auto* bytes = static_cast<const std::uint8_t*>(mixes);
   for (std::size_t first = 0; first < count; first += kRows, bytes += kRows * kMixBytes) {
     const std::size_t rows = min(kRows, count - first);
-    std::uint32_t entries[kRows][kLookBins], found[kRows][kLookBins];
-    for (std::size_t row = 0; row < rows; ++row) {
+    std::uint32_t entries[kRows][kLookBins], totals[kRows], unread[kRows], alive[kRows];
+    for (std::uint32_t row = 0; row < rows; ++row) {
+      Uints weights{};
       for (std::size_t i = 0; i < kLookBins; i += kLanes) {
         const auto p = load<Uints>(bytes + row * kMixBytes + 4 * i);
         store(entries[row] + i, (p >> 2 & 0x3fU) | (p >> 4 & 0xfc0U) | (p >> 6 & 0x3f000U));
+        weights += p >> 24;
       }
+      unread[row] = reduce<std::uint32_t>(weights, [](auto x, auto y) { return x + y; });
+      totals[row] = 0;
+      alive[row] = row;
+    }
+    for (std::size_t start = 0, size = rows; start < kLookBins; start += kStage) {
+      std::size_t kept = 0;
+      for (std::size_t place = 0; place < size; ++place) {
+        const std::uint32_t row = alive[place];
+        const std::uint8_t* mix = bytes + row * kMixBytes;
+        if (start == 0) {
+          fetch_ahead(mix, kMixBytes, kRows * kMixBytes);
+        }
+        std::uint32_t total = totals[row], rest = unread[row];
+        for (std::size_t i = 0; i < kStage; ++i) {
+          const std::uint32_t weight = mix[4 * (start + i) + 3];
+          total += table[entries[row][start + i]] * weight;
+          rest -= weight;
+        }
+        totals[row] = total;
+        unread[row] = rest;
+        alive[kept] = row;
+        kept += total + rest * peak >= needed ? 1 : 0;
+      }
+      size = kept;
     }
     for (std::size_t row = 0; row < rows; ++row) {
-      fetch_ahead(bytes + row * kMixBytes, kMixBytes, 4096);
-      for (std::size_t i = 0; i < kLookBins; ++i) {
-        const std::uint32_t entry = table[entries[row][i]];
-        std::memcpy(&found[row][i], &entry, sizeof entry);
-      }
-    }
-    for (std::size_t row = 0; row < rows; ++row) {
-      Uints total{};
-      for (std::size_t i = 0; i < kLookBins; i += kLanes) {
-        total += load(found[row] + i) * (load<Uints>(bytes + row * kMixBytes + 4 * i) >> 24);
-      }
-      scores[first + row] = sum(convert<Floats>(bits_as<Ints>(total)));
+      scores[first + row] = static_cast<float>(static_cast<std::int32_t>(totals[row]));
     }
   }
 }

@@ -42,8 +42,9 @@ struct MatchingKernels {
   void (*score_sketches)(const void* query, const void* sketches, std::size_t count, float* scores);
 
   /// For each Mix, the sum of its bins' entries in `table` times their weights' high bytes.
-  void (*score_mixes)(const std::uint8_t* table, const void* mixes, std::size_t count,
-                      float* scores);
+  /// No entry is above `peak`. A sum that is below `floor` may come out lower still.
+  void (*score_mixes)(const std::uint8_t* table, std::uint32_t peak, const void* mixes,
+                      std::size_t count, float floor, float* scores);
 
   /// Lists the positions of the scores that are at least `floor`, and returns how many there are.
   std::size_t (*select)(const float* scores, std::size_t count, float floor, std::uint32_t* found);

@@ -104,9 +104,14 @@ std::vector<Match> search(const std::vector<Segment>& segments, const Histogram&
   query.prepared();  // Refuses a query with no weight, even if there is nothing to search.
   const auto& matching = kernels<MatchingKernels>();
   const auto make_estimator = [&] {
-    return [&matching, table = tabulate(query, execution)](
-               const Segment& segment, std::size_t first, std::size_t count, float, float* scores) {
-      matching.score_mixes(table.data(), segment.mixes + first, count, scores);
+    std::vector<std::uint8_t> entries = tabulate(query, execution);
+    const std::uint8_t peak =
+        std::accumulate(entries.begin(), entries.end(), std::uint8_t{0},
+                        [](std::uint8_t x, std::uint8_t y) { return x > y ? x : y; });
+    return [&matching, peak, table = std::move(entries)](const Segment& segment, std::size_t first,
+                                                         std::size_t count, float floor,
+                                                         float* scores) {
+      matching.score_mixes(table.data(), peak, segment.mixes + first, count, floor, scores);
     };
   };
   const auto fetch = [&](const Segment& segment, std::size_t row) {

@@ -13,6 +13,8 @@
 namespace colorhist::detail {
 namespace {
 
+constexpr std::size_t kScanGrain = 1 << 16;
+
 bool ranks_before(const Match& x, const Match& y) {
   return std::tie(y.score, x.segment, x.row) < std::tie(x.score, y.segment, y.row);
 }
@@ -146,8 +148,32 @@ std::size_t count_allowed(const Segment& segment, std::size_t first, std::size_t
 
 // The largest float that is not above `value`.
 float round_down(double value) {
-  const auto near = static_cast<float>(std::clamp(value, -1e38, 1e38));
-  return near > value ? std::nextafter(near, -std::numeric_limits<float>::infinity()) : near;
+  const auto nearest = static_cast<float>(std::clamp(value, -1e38, 1e38));
+  return nearest > value ? std::nextafter(nearest, -std::numeric_limits<float>::infinity())
+                         : nearest;
+}
+
+void scan_block(const Segment& segment, std::size_t index, std::size_t first, std::size_t count,
+                const BlockScorer& score_block, Best& best) {
+  const float floor = round_down(best.floor());
+  alignas(64) float scores[kScanBlock + kPadding];
+  if (const std::size_t allowed = count_allowed(segment, first, count); allowed * 8 < count) {
+    for (std::size_t row = first; allowed > 0 && row < first + count; ++row) {
+      if (is_allowed(segment, row)) {
+        score_block(segment, row, 1, floor, scores);
+        best.offer({index, row, scores[0]});
+      }
+    }
+    return;
+  }
+  score_block(segment, first, count, floor, scores);
+  std::uint32_t found[kScanBlock];
+  const std::size_t size = kernels<MatchingKernels>().select(scores, count, floor, found);
+  for (std::size_t i = 0; i < size; ++i) {
+    if (const std::size_t row = first + found[i]; is_allowed(segment, row)) {
+      best.offer({index, row, scores[found[i]]});
+    }
+  }
 }
 
 }  // namespace
@@ -165,30 +191,30 @@ std::size_t count_rows(const std::vector<Segment>& segments) {
 
 std::vector<Match> scan(const std::vector<Segment>& segments, std::size_t k, double min_score,
                         const Execution& execution, const BlockScorer& score_block) {
-  return each_block(
-      segments, 1 << 16, Best(k, min_score), execution,
-      [&](std::size_t index, std::size_t first, std::size_t count, Best& best) {
-        const Segment& segment = segments[index];
-        const float floor = round_down(best.floor());
-        alignas(64) float scores[kScanBlock + kPadding];
-        if (const std::size_t allowed = count_allowed(segment, first, count); allowed * 8 < count) {
-          for (std::size_t row = first; allowed > 0 && row < first + count; ++row) {
-            if (is_allowed(segment, row)) {
-              score_block(segment, row, 1, floor, scores);
-              best.offer({index, row, scores[0]});
-            }
-          }
-          return;
-        }
-        score_block(segment, first, count, floor, scores);
-        std::uint32_t found[kScanBlock];
-        const std::size_t size = kernels<MatchingKernels>().select(scores, count, floor, found);
-        for (std::size_t i = 0; i < size; ++i) {
-          if (const std::size_t row = first + found[i]; is_allowed(segment, row)) {
-            best.offer({index, row, scores[found[i]]});
-          }
-        }
-      });
+  const auto run = [&](std::size_t index, std::size_t first, std::size_t count, Best& best) {
+    scan_block(segments[index], index, first, count, score_block, best);
+  };
+  // The longer the list, the more rows enter it only to be dropped. A sample of the blocks suggests
+  // a floor that spares most of them; if too few rows reach that, the scan starts over.
+  constexpr std::size_t kSampling = 32;
+  if (const std::size_t rows = count_rows(segments); k >= 500 && rows / 50 >= k) {
+    const std::size_t wanted = 2 * k / kSampling;
+    const auto run_some = [&](std::size_t index, std::size_t first, std::size_t count, Best& best) {
+      if ((first / kScanBlock + index) % kSampling == 0) {
+        run(index, first, count, best);
+      }
+    };
+    const std::vector<Match> sample =
+        each_block(segments, rows, Best(wanted, min_score), execution, run_some);
+    if (sample.size() >= wanted) {
+      std::vector<Match> found =
+          each_block(segments, kScanGrain, Best(k, sample.back().score), execution, run);
+      if (found.size() >= k) {
+        return found;
+      }
+    }
+  }
+  return each_block(segments, kScanGrain, Best(k, min_score), execution, run);
 }
 
 std::vector<Match> score_all(const std::vector<Segment>& segments, std::size_t k, double min_score,
