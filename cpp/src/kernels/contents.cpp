@@ -53,9 +53,14 @@ constexpr std::size_t kBatch = 16;
 /// Measures the bins from `first` on for up to kBatch images. Each step has a loop of its own,
 /// since one long chain of roots and divisions would leave the CPU nothing to overlap.
 void sift_batch(const BinTable* tables, int first, const ColorBalls& balls, bool wanted,
-                Sifted* images, std::size_t count) {
+                Sifted* images, std::size_t count, const Sifted* last) {
+  // Fetches are spread over the loops, since the CPU drops some of a burst.
+  const auto later = [&](std::size_t i) -> const BinTable& {
+    return tables[images[min<std::ptrdiff_t>(i + 2 * kBatch, last - images)].row];
+  };
   OpenBins open[kBatch];
   for (std::size_t i = 0; i < count; ++i) {
+    prefetch(later(i).colors + first);
     const BinTable& bins = tables[images[i].row];
     const Floats spread = bin_spreads(bins, first);
     open[i] = {bin_colors(bins, first), balls.tolerance * balls.tolerance - spread * spread * 0.5F,
@@ -70,25 +75,30 @@ void sift_batch(const BinTable* tables, int first, const ColorBalls& balls, bool
     }
   }
   for (std::size_t i = 0; i < count; ++i) {
+    prefetch(later(i).shares + first);
     const Floats shares = bin_shares(tables[images[i].row], first);
     // Whole numbers add up exactly, so the slack is a true bound.
     const Floats parts = (shares * min(open[i].inside, splat(1.0F)) + 0x1p23F) - 0x1p23F;
-    images[i].inside += static_cast<int>(sum(parts));
     images[i].slack -= static_cast<int>(sum(wanted ? shares - parts : parts));
   }
 }
 
 std::size_t sift_images(const BinTable* tables, const ColorBalls& balls, bool wanted,
                         Sifted* images, std::size_t count) {
+  // Only the slack is kept up to date; what it loses gives the share inside.
+  for (std::size_t i = 0; i < count; ++i) {
+    images[i].inside = images[i].slack;
+  }
   // One pass for each vector of bins, since leaving a loop over bins early would be mispredicted.
   bool more = true;
   for (int first = 0; first < kBins && more; first += kLanes) {
-    for (std::size_t start = 0, fetched = 0; start < count; start += kBatch) {
-      for (; fetched < min(start + 2 * kBatch, count); ++fetched) {
-        prefetch(tables[images[fetched].row].colors + first);
-        prefetch(tables[images[fetched].row].shares + first);
-      }
-      sift_batch(tables, first, balls, wanted, images + start, min(kBatch, count - start));
+    for (std::size_t i = 0; i < min(2 * kBatch, count); ++i) {
+      prefetch(tables[images[i].row].colors + first);
+      prefetch(tables[images[i].row].shares + first);
+    }
+    for (std::size_t start = 0; start < count; start += kBatch) {
+      sift_batch(tables, first, balls, wanted, images + start, min(kBatch, count - start),
+                 images + count - 1);
     }
     std::size_t kept = 0;
     for (std::size_t i = 0; i < count; ++i) {
@@ -100,6 +110,14 @@ std::size_t sift_images(const BinTable* tables, const ColorBalls& balls, bool wa
     for (std::size_t i = 0; i < count; ++i) {
       more |= tables[images[i].row].shares[first + kLanes - 1] != 0;
     }
+  }
+  for (std::size_t i = 0; i < count; ++i) {
+    Floats shares{};
+    for (int first = 0; wanted && first < kBins; first += kLanes) {
+      shares += bin_shares(tables[images[i].row], first);
+    }
+    const int lost = images[i].inside - images[i].slack;
+    images[i].inside = wanted ? static_cast<int>(sum(shares)) - lost : lost;
   }
   return count;
 }

@@ -20,7 +20,7 @@ struct ColorBalls {
 struct Sifted {
   std::uint32_t row;
   int slack;   ///< The share that may still turn out to be on the wrong side.
-  int inside;  ///< The share found in the balls; starts at 0.
+  int inside;  ///< The result: the share in the balls.
 };
 
 struct ContentKernels {
