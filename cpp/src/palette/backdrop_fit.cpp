@@ -105,6 +105,9 @@ Surface median_color(std::vector<Probe> probes) {
 
 std::optional<BackdropFit> BackdropFit::of(const Frame& frame) {
   constexpr double kNeeded = kBorderShare * 4 * kSamplesOnSide;
+  if (std::min(frame.width(), frame.height()) < 3) {
+    return std::nullopt;  // All of it is border.
+  }
   // Just inside the edge first, past the thin frame that scans and screenshots often have.
   for (const bool inset : {true, false}) {
     const std::vector<Probe> probes = probe_border(frame, inset);
