@@ -56,7 +56,9 @@ def images() -> None:
         "`histogram`": ch.histogram,
         "Regular": partial(ch.histogram, binning=RGB),
         "Clustered": partial(ch.histogram, binning=ch.Clustered()),
-        "Laplacian, additive": partial(ch.histogram, weighting="laplacian", accumulation="additive"),
+        "Laplacian, additive": partial(
+            ch.histogram, weighting="laplacian", accumulation="additive"
+        ),
         "entropy": partial(ch.histogram, weighting="entropy"),
         "`quantize`": partial(ch.quantize, histogram=bins),
         "`palette`": ch.palette,
@@ -94,7 +96,9 @@ def histograms() -> None:
     sets = [made(1000, 25), made(10_000, 25), made(50, 5000)]
     jobs: dict[str, Callable[[list[ch.Histogram]], object]] = {
         "`similarity`": lambda items: ch.similarity(items[0], items[1]),
-        "`pairwise_distances`, 50 rows": lambda items: ch.pairwise_distances(items[:50], items, threads=1),
+        "`pairwise_distances`, 50 rows": lambda items: ch.pairwise_distances(
+            items[:50], items, threads=1
+        ),
         "`merge`": ch.merge,
         "`mean`": ch.mean,
         "`kmeans`, k = 10": partial(ch.kmeans, k=10, threads=1),

@@ -32,6 +32,26 @@ Labeler::Labeler(const Bins& bins, std::size_t capacity)
     : bins_(bins),
       colors_(bins.rule == Bins::Rule::lab || bins.rule == Bins::Rule::nearest ? capacity : 0) {}
 
+void Labeler::find_nearest(std::size_t count, Label* labels) {
+  // Among many bins, sorting the pixels by color prunes more than it costs.
+  constexpr std::size_t kManyBins = 256;
+  if (bins_.centers.size() <= kManyBins) {
+    colors_.prepare(count);
+    nearest_.find(colors_, bins_.centers);
+    std::copy_n(nearest_.labels.begin(), count, labels);
+    return;
+  }
+  std::vector<Lab> colors(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    colors[i] = colors_[i];
+  }
+  const std::vector<std::uint32_t> order = spatial_order(colors);
+  nearest_.find(Cloud(colors, order), bins_.centers);
+  for (std::size_t i = 0; i < count; ++i) {
+    labels[order[i]] = nearest_.labels[i];
+  }
+}
+
 void Labeler::label(const Pixel* pixels, std::size_t count, Label* labels, const LabPlanes* lab) {
   const auto& grid = kernels<LabelKernels>();
   const auto convert = [&] {
@@ -53,9 +73,7 @@ void Labeler::label(const Pixel* pixels, std::size_t count, Label* labels, const
       break;
     case Bins::Rule::nearest:
       convert();
-      colors_.prepare(count);
-      nearest_.find(colors_, bins_.centers);
-      std::copy_n(nearest_.labels.begin(), count, labels);
+      find_nearest(count, labels);
       break;
   }
   if (!bins_.table.empty()) {

@@ -39,6 +39,8 @@ class Labeler {
   void label(const Pixel* pixels, std::size_t count, Label* labels, const LabPlanes* lab = nullptr);
 
  private:
+  void find_nearest(std::size_t count, Label* labels);
+
   const Bins& bins_;
   Cloud colors_;
   Nearest nearest_;

@@ -40,10 +40,10 @@ struct ColorPlanes {
 /// Colors are handled in groups of this many, so that far groups can be skipped whole.
 constexpr std::size_t kGroup = 32;
 
-/// A box around each group: its middle and half its extent along L, a and b.
+/// A box around each group: its middle and half its extent along L, a, b and chroma.
 struct GroupBoxes {
-  float* middle[3];
-  float* half[3];
+  float* middle[4];
+  float* half[4];
   float* root;  ///< The largest in the group.
 };
 

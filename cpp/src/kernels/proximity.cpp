@@ -12,7 +12,7 @@ constexpr std::size_t kVectors = kGroup / kLanes;
 std::size_t group_count(const ColorPlanes& points) { return (points.size + kGroup - 1) / kGroup; }
 
 void prepare(const ColorPlanes& points, const GroupBoxes& boxes) {
-  float* const planes[] = {points.l, points.a, points.b};
+  float* const planes[] = {points.l, points.a, points.b, points.chroma};
   for (float* plane : planes) {
     for (std::size_t i = points.size; i % kGroup != 0; ++i) {
       plane[i] = plane[points.size - 1];
@@ -28,7 +28,7 @@ void prepare(const ColorPlanes& points, const GroupBoxes& boxes) {
       root = max(root, colors.root);
     }
     boxes.root[group] = highest(root);
-    for (int axis = 0; axis < 3; ++axis) {
+    for (int axis = 0; axis < 4; ++axis) {
       Floats low = splat(kFar), high = splat(-kFar);
       for (std::size_t i = start; i < start + kGroup; i += kLanes) {
         low = min(low, load(planes[axis] + i));
@@ -42,13 +42,13 @@ void prepare(const ColorPlanes& points, const GroupBoxes& boxes) {
 }
 
 struct Boxes {
-  Floats middle[3], half[3], root;
+  Floats middle[4], half[4], root;
 };
 
 template <class Read>
 inline Boxes read_boxes(const GroupBoxes& from, Read read) {
-  return {{read(from.middle[0]), read(from.middle[1]), read(from.middle[2])},
-          {read(from.half[0]), read(from.half[1]), read(from.half[2])},
+  return {{read(from.middle[0]), read(from.middle[1]), read(from.middle[2]), read(from.middle[3])},
+          {read(from.half[0]), read(from.half[1]), read(from.half[2]), read(from.half[3])},
           read(from.root)};
 }
 
@@ -64,15 +64,17 @@ struct Gap {
 inline Gap gap(const Boxes& box, const Colors& color) {
   const Floats one = splat(1.0F);
   const Floats sc = fused(box.root * static_cast<float>(kChromaWeight), color.root, one);
-  const Floats scale = 0.999F / (sc * sc);
-  const auto square = [&](Floats l, Floats a, Floats b) {
-    return fused(fused(a, a, b * b), scale, l * l);
+  const Floats sh = fused(box.root * static_cast<float>(kHueWeight), color.root, one);
+  const Floats chroma_scale = 0.999F / (sc * sc), hue_scale = 0.999F / (sh * sh);
+  const auto square = [&](Floats l, Floats a, Floats b, Floats chroma) {
+    const Floats across = fused(a, a, b * b), outward = min(chroma * chroma, across);
+    return fused(outward, chroma_scale, fused(across - outward, hue_scale, l * l));
   };
   const Floats l = abs(color.l - box.middle[0]), a = abs(color.a - box.middle[1]);
-  const Floats b = abs(color.b - box.middle[2]);
+  const Floats b = abs(color.b - box.middle[2]), chroma = abs(color.chroma - box.middle[3]);
   return {square(max(l - box.half[0], Floats{}), max(a - box.half[1], Floats{}),
-                 max(b - box.half[2], Floats{})),
-          square(l, a, b)};
+                 max(b - box.half[2], Floats{}), chroma + box.half[3]),
+          square(l, a, b, chroma)};
 }
 
 // Bit i is set if item `start` + i is one of `count`, and test(i) is true in its lane.

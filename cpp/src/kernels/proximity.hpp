@@ -1,9 +1,10 @@
 // Many colors ("points") against a set of bins ("centers") under CIE94: which center is nearest,
 // which points a center covers, and how much the centers overlap each point.
 //
-// CIE94 is no metric, so the triangle inequality cannot prune. A box can: since S_H <= S_C,
-//   d² >= ΔL² + (Δa² + Δb²) / S_C²,
-// and S_C is largest for the box's most colorful point. Pruning changes no result.
+// CIE94 is no metric, so the triangle inequality cannot prune. A box can. Since S_H <= S_C, the
+// distance is least when ΔL and Δa² + Δb² are as small as the box allows, as much of the latter as
+// it allows is chroma and not hue, and both scales are those of its most colorful point.
+// Pruning changes no result.
 #pragma once
 
 #include "layout.hpp"
