@@ -53,6 +53,11 @@ def test_scores_are_exact_and_the_first_pass_misses_little(described, whole, kin
     assert recalled >= 198
 
 
+def test_an_image_finds_what_its_descriptor_does(whole, photos):
+    found, expected = (search([whole], query) for query in (photos[0], ch.describe(photos[0])))
+    assert found.scores.tolist() == expected.scores.tolist()
+
+
 def test_order_segments_and_threads_do_not_matter(whole, ask):
     expected = ask([whole], k=30, threads=1)
     parts = np.split(np.random.default_rng(1).permutation(COUNT), [0, 1, 700, 701, 3000])

@@ -126,6 +126,12 @@ void bind_search(py::module_& module) {
                });
              });
 
+  module.def("describe_query", [](const py::array& image, int threads) {
+    const ImageView view = view_of(image, "image");
+    return without_gil(threads,
+                       [&](const Execution& execution) { return describe_query(view, execution); });
+  });
+
   module.def("descriptor_similarity",
              py::overload_cast<const Descriptor&, const Descriptor&>(&similarity));
 

@@ -105,6 +105,16 @@ def describe(
     return wrap_descriptor(_core.describe(pixels, plane, workers))
 
 
+def example(
+    query: ImageLike | Descriptor, channel_order: ChannelOrder, threads: int
+) -> _core.Descriptor:
+    """As much of `describe` as search by example needs."""
+    if isinstance(query, Descriptor):
+        return query._described
+    pixels = load_pixels(query, channel_order=channel_order, at_least=_DECODED_SIDE)
+    return _core.describe_query(pixels, threads)
+
+
 @overload
 def descriptors(
     images: Iterable[ImageLike | Descriptor],

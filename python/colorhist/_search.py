@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from colorhist import _core
 from colorhist._arguments import flag, integer, real, thread_count
-from colorhist._descriptor import Descriptor, Segment, describe
+from colorhist._descriptor import Descriptor, Segment, example
 from colorhist._extract import ChannelOrder
 from colorhist._histogram import Histogram, unwrap
 from colorhist.errors import ArgumentError
@@ -56,13 +56,13 @@ def search(
     threads: int | None = None,
 ) -> Matches:
     """The rows that look most like an image or Descriptor, or have a Histogram's mix of colors."""
-    options = (*limits(k, min_score), flag(exact, "exact"), thread_count(threads))
+    workers = thread_count(threads)
+    options = (*limits(k, min_score), flag(exact, "exact"), workers)
     expanded = flag(expand, "expand")
     rows = native_segments(segments, allowed)
     if isinstance(query, Histogram):
         if expanded:
             raise ArgumentError("expand needs an image or a Descriptor as query, not a Histogram")
         return Matches(*_core.search_mix(rows, unwrap(query, "query"), *options))
-    example = describe(query, channel_order=channel_order, threads=threads)
     find = _core.search_expanded if expanded else _core.search_like
-    return Matches(*find(rows, example._described, *options))
+    return Matches(*find(rows, example(query, channel_order, workers), *options))

@@ -67,6 +67,9 @@ struct Descriptor {
 Descriptor describe(const ImageView& image, const std::optional<ImageView>& mask = std::nullopt,
                     const Execution& execution = {});
 
+/// Faster, but fills in only the sketch and the look, which are all that search by example reads.
+Descriptor describe_query(const ImageView& image, const Execution& execution = {});
+
 /// The described image's colors and their shares, largest first.
 Histogram to_histogram(const Mix& mix);
 

@@ -96,32 +96,38 @@ void add_rows(const float* __restrict rows, const float* weights, std::size_t co
 void score_sketches(const void* query, const void* sketches, std::size_t count, float* scores) {
   using Words = Vector<std::uint16_t, kLanes == 1 ? 1 : kLanes == 4 ? 8 : 16>;
   constexpr std::size_t kWords = kSketchBytes / 2;
-  std::uint16_t words[kWords], factors[4][kWords] = {};
-  std::memcpy(words, query, kSketchBytes);
-  for (std::size_t i = 0; i + 1 < kWords; ++i) {
-    for (int k = 0, below = 0; k < 4; ++k) {
-      const int wanted = -2 * (words[i] >> 4 * k & 15);
-      factors[k][i] = static_cast<std::uint16_t>(wanted - 16 * below);
-      below = wanted;
+  constexpr std::size_t kStep = sizeof(Words) / 2;
+  static constexpr std::uint16_t kLastWord[kWords] = {0, 0, 0, 0, 0, 0, 0, 0,
+                                                      0, 0, 0, 0, 0, 0, 0, 1};
+  const auto* wanted = static_cast<const std::uint8_t*>(query);
+  Words factors[kWords / kStep][4];
+  for (std::size_t i = 0; i < kWords; i += kStep) {
+    const auto last = load<Words>(kLastWord + i);
+    const Words values = load<Words>(wanted + 2 * i) & (last - 1);
+    Words below{};
+    for (int k = 0; k < 4; ++k) {
+      const Words factor = -(values >> 4 * k & 15) * 2;
+      factors[i / kStep][k] = factor - below * 16;
+      below = factor;
     }
+    factors[i / kStep][0] += last;
   }
-  factors[0][kWords - 1] = 1;
+  const std::int32_t square = load<std::uint16_t>(wanted + kSketchBytes - 2);
 
   const auto* bytes = static_cast<const std::uint8_t*>(sketches);
   for (std::size_t row = 0; row < count; ++row, bytes += kSketchBytes) {
     fetch_ahead(bytes, kSketchBytes, 4096);
     Words total{};
-    for (std::size_t i = 0; i < kWords; i += sizeof(Words) / 2) {
+    for (std::size_t i = 0; i < kWords; i += kStep) {
       for (int k = 0; k < 4; ++k) {
-        total += 1U * (load<Words>(bytes + 2 * i) >> 4 * k) * load<Words>(factors[k] + i);
+        total += 1U * (load<Words>(bytes + 2 * i) >> 4 * k) * factors[i / kStep][k];
       }
     }
     const auto add = [](auto x, auto y) { return static_cast<decltype(x)>(x + y); };
     store(scores + row, std::int32_t{reduce<std::uint16_t>(total, add)});
   }
   for (std::size_t row = 0; row < count; row += kLanes) {
-    store(scores + row,
-          convert<Floats>(-((load<Ints>(scores + row) + words[kWords - 1]) & 0xffff)));
+    store(scores + row, convert<Floats>(-((load<Ints>(scores + row) + square) & 0xffff)));
   }
 }
 

@@ -9,11 +9,12 @@
 #include "thumbnail.hpp"
 
 namespace colorhist {
+namespace {
 
 using namespace detail;
 
-Descriptor describe(const ImageView& image, const std::optional<ImageView>& mask,
-                    const Execution& execution) {
+Descriptor describe_parts(const ImageView& image, const std::optional<ImageView>& mask,
+                          bool complete, const Execution& execution) {
   const Thumbnail small = shrink_to_working_size(Frame(image, mask), execution);
   const Execution serial{1};
   const Cells cells = sum_cells(Frame(small.view()).in_memory_order(), 5, serial);
@@ -29,12 +30,26 @@ Descriptor describe(const ImageView& image, const std::optional<ImageView>& mask
       make_look(kept.centers, temper(kept.centers, merge_levels(texture.levels, kept)),
                 texture.values.data());
   descriptor.sketch = make_sketch(descriptor.look);
+  if (!complete) {
+    return descriptor;
+  }
   descriptor.mix = make_mix(Histogram(kept.centers, kept.weights));
   const Contents contents = describe_contents(Frame(small.view()), cells, fine, labels.data());
   descriptor.words = contents.words;
   descriptor.bins = contents.bins;
   descriptor.windows = contents.windows;
   return descriptor;
+}
+
+}  // namespace
+
+Descriptor describe(const ImageView& image, const std::optional<ImageView>& mask,
+                    const Execution& execution) {
+  return describe_parts(image, mask, true, execution);
+}
+
+Descriptor describe_query(const ImageView& image, const Execution& execution) {
+  return describe_parts(image, std::nullopt, false, execution);
 }
 
 }  // namespace colorhist

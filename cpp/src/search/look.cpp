@@ -175,21 +175,24 @@ float OpenLook::scale() const {
   return static_cast<float>(look_->scale[0] | look_->scale[1] << 8) / 65535;
 }
 
-double OpenLook::similarity(const OpenLook& other) const {
+double OpenLook::correlation(const OpenLook& other) const {
   const int order = std::memcmp(look_, other.look_, sizeof(Look));
   if (order == 0) {
     return 1;
   }
   // One order for both ways around, so that rounding cannot break the symmetry.
   const auto correlate = kernels<MatchingKernels>().correlate;
-  const double correlation =
-      order < 0 ? correlate(bins_, other.bins_) : correlate(other.bins_, bins_);
-  return std::min(correlation * (scale() * other.scale()), 1.0) *
-         texture_factor(*look_, *other.look_);
+  const double sum = order < 0 ? correlate(bins_, other.bins_) : correlate(other.bins_, bins_);
+  return std::min(sum * (scale() * other.scale()), 1.0);
+}
+
+double OpenLook::similarity(const OpenLook& other) const {
+  return texture_factor(*look_, *other.look_) * correlation(other);
 }
 
 double OpenLook::similarity(const Look& other, double floor) const {
-  return floor > 0 && texture_factor(*look_, other) < floor ? 0 : similarity(OpenLook(other));
+  const double factor = texture_factor(*look_, other);
+  return factor < floor ? 0 : factor * correlation(OpenLook(other));
 }
 
 }  // namespace colorhist::detail

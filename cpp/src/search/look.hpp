@@ -45,6 +45,8 @@ class OpenLook {
   double similarity(const Look& other, double floor) const;
 
  private:
+  double correlation(const OpenLook& other) const;
+
   const Look* look_;
   LookBins bins_;
 };

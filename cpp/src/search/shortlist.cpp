@@ -8,7 +8,7 @@ std::vector<Match> search_in_two_passes(const std::vector<Segment>& segments,
                                         const TwoPasses& passes, const SearchOptions& options,
                                         const Execution& execution) {
   const std::size_t rows = count_rows(segments), k = std::min(options.k, rows);
-  const std::size_t length = 1000 + 20 * k + rows / 700;
+  const std::size_t length = 1000 + 20 * k + rows / 1000;
   if (options.exact || rows <= length || k == 0) {
     return score_all(segments, options.k, options.min_score, execution, passes.score);
   }
