@@ -24,7 +24,8 @@ class Table:
         columns = []
         for name in names:
             values = [row.get(name) for row in self.rows]
-            cells = [name, *map(_shown, values)]
+            large = any(isinstance(value, float) and value >= 100 for value in values)
+            cells = [name, *(_shown(value, 1 if large else 3) for value in values)]
             width, text = max(3, *map(len, cells)), isinstance(values[0], str)
             cells.insert(1, "-" * (width - 1) + ("-" if text else ":"))
             columns.append([cell.ljust(width) if text else cell.rjust(width) for cell in cells])
@@ -32,9 +33,9 @@ class Table:
         return f"## {self.title}\n\n" + "".join(lines)
 
 
-def _shown(value: Cell) -> str:
+def _shown(value: Cell, decimals: int) -> str:
     if isinstance(value, float):
-        return f"{value:.3f}" if value < 10 else f"{value:.1f}"
+        return f"{value:.{decimals}f}"
     return "–" if value is None else str(value)
 
 
