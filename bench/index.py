@@ -98,7 +98,7 @@ def overhead(folder):
             "index": lambda: index.search(query, threads=1, **options),
             "core": lambda: search(scope.columns, query, allowed=scope.allowed, threads=1),
         }
-        best = race(jobs, rounds=20)
+        best = race(jobs, rounds=60)
         lookup = duration(first) if "among" in options else ""
         return job, duration(best["index"]), duration(best["core"]), lookup
 
