@@ -51,6 +51,9 @@ def draw(charts: list[Chart]) -> Figure:
             axes.tick_params(which="minor", labelbottom=False)
         elif chart.x == "k":
             axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+        # No measure is negative, so a flat line at 0 should not be centered.
+        bottom, top = axes.get_ylim()
+        axes.set_ylim(max(bottom, -0.05 * top), top)
         axes.grid(alpha=0.3)
     figure.legend(
         legend.values(),
