@@ -14,9 +14,12 @@ function(colorhist_configure target)
   # add on its own. Some loops are vectorized only at -O3, so every build but Debug gets it, even
   # inside a project that sets no build type.
   if(MSVC)
-    set(flags /W3 /utf-8 /fp:precise $<$<BOOL:${COLORHIST_WERROR}>:/WX>)
+    set(flags /W3 /utf-8 $<$<BOOL:${COLORHIST_WERROR}>:/WX>)
     if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
-      list(APPEND flags /clang:-ffp-contract=off $<$<NOT:$<CONFIG:Debug>>:/clang:-O3>)
+      list(APPEND flags /clang:-fno-fast-math /clang:-ffp-contract=off
+                        $<$<NOT:$<CONFIG:Debug>>:/clang:-O3>)
+    else()
+      list(APPEND flags /fp:precise)
     endif()
     target_compile_definitions(${target} PRIVATE _CRT_SECURE_NO_WARNINGS)
   else()
