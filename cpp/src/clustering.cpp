@@ -184,7 +184,7 @@ void settle(const Points& points, std::vector<Lab>& centers, const Settling& set
       previous[k] = std::exchange(centers[k], next);
     }
     if (!moved) {
-      centers = previous;
+      centers = std::move(previous);
       return;
     }
   }

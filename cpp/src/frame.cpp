@@ -141,6 +141,7 @@ std::vector<Rect> Frame::bands(std::size_t limit) const {
       std::clamp<std::ptrdiff_t>(width() * height() / kBandPixels, 1,
                                  static_cast<std::ptrdiff_t>(std::max<std::size_t>(limit, 1)));
   std::vector<Rect> parts;
+  parts.reserve(count);
   for (std::ptrdiff_t i = 0; i < count; ++i) {
     parts.push_back(height() >= 16 * count
                         ? Rect{0, height() * i / count, width(), height() * (i + 1) / count}

@@ -19,7 +19,7 @@ inline std::vector<Test>& tests() {
   return all;
 }
 
-inline bool add(Test test) {
+inline bool add(Test test) noexcept {
   tests().push_back(test);
   return true;
 }
