@@ -132,46 +132,47 @@ void score_sketches(const void* query, const void* sketches, std::size_t count, 
 }
 
 // Bins come largest first, so most rows are out of reach after a few. They are looked up eight at a
-// time, for a list of the rows still in reach, which needs no unpredictable branch.
+// time, for the rows still in reach.
 void score_mixes(const std::uint8_t* table, std::uint32_t peak, const void* mixes,
                  std::size_t count, float floor, float* scores) {
   constexpr std::size_t kRows = 32, kStage = 8;
-  const auto needed = static_cast<std::uint32_t>(max(floor, 0.0F));
+  const auto needed = static_cast<std::int32_t>(max(floor, 0.0F));
   const auto* bytes = static_cast<const std::uint8_t*>(mixes);
   for (std::size_t first = 0; first < count; first += kRows, bytes += kRows * kMixBytes) {
     const std::size_t rows = min(kRows, count - first);
-    std::uint32_t entries[kRows][kLookBins], totals[kRows], unread[kRows], alive[kRows];
+    std::uint32_t entries[kRows][kLookBins], totals[kRows] = {}, unread[kRows] = {};
     for (std::uint32_t row = 0; row < rows; ++row) {
       Uints weights{};
       for (std::size_t i = 0; i < kLookBins; i += kLanes) {
         const auto p = load<Uints>(bytes + row * kMixBytes + 4 * i);
-        store(entries[row] + i, (p >> 2 & 0x3fU) | (p >> 4 & 0xfc0U) | (p >> 6 & 0x3f000U));
+        store(entries[row] + i,
+              (p >> 2 & 0x3fU) | (p >> 4 & 0xfc0U) | (p >> 6 & 0x3f000U) | (p & 0xff000000U));
         weights += p >> 24;
       }
       unread[row] = reduce<std::uint32_t>(weights, [](auto x, auto y) { return x + y; });
-      totals[row] = 0;
-      alive[row] = row;
     }
-    for (std::size_t start = 0, size = rows; start < kLookBins; start += kStage) {
-      std::size_t kept = 0;
-      for (std::size_t place = 0; place < size; ++place) {
-        const std::uint32_t row = alive[place];
-        const std::uint8_t* mix = bytes + row * kMixBytes;
+    std::uint32_t alive = ~0U >> (kRows - rows);
+    for (std::size_t start = 0; start < kLookBins; start += kStage) {
+      for (std::uint32_t left = alive; left != 0; left &= left - 1) {
+        const int row = lowest_bit(left);
         if (start == 0) {
-          fetch_ahead(mix, kMixBytes, kRows * kMixBytes);
+          fetch_ahead(bytes + row * kMixBytes, kMixBytes, kRows * kMixBytes);
         }
-        std::uint32_t total = totals[row], rest = unread[row];
+        const std::uint32_t* stage = entries[row] + start;
+        std::uint32_t total = 0, read = 0;
         for (std::size_t i = 0; i < kStage; ++i) {
-          const std::uint32_t weight = mix[4 * (start + i) + 3];
-          total += table[entries[row][start + i]] * weight;
-          rest -= weight;
+          total += table[stage[i] & 0xffffff] * (stage[i] >> 24);
+          read += stage[i] >> 24;
         }
-        totals[row] = total;
-        unread[row] = rest;
-        alive[kept] = row;
-        kept += total + rest * peak >= needed ? 1 : 0;
+        totals[row] += total;
+        unread[row] -= read;
       }
-      size = kept;
+      std::uint32_t in_reach = 0;
+      for (std::size_t row = 0; row < kRows; row += kLanes) {
+        const Uints most = load(totals + row) + load(unread + row) * peak;
+        in_reach |= true_lanes(bits_as<Ints>(most) >= needed) << row;
+      }
+      alive &= in_reach;
     }
     for (std::size_t row = 0; row < rows; ++row) {
       scores[first + row] = static_cast<float>(static_cast<std::int32_t>(totals[row]));

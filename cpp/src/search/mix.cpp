@@ -51,6 +51,35 @@ std::vector<std::uint8_t> tabulate(const Histogram& query, const Execution& exec
   return table;
 }
 
+// Writes kDescriptorBins colors and weights, and returns how many bins are in use.
+std::size_t open_mix(const Mix& mix, LabPlanes colors, float* weights) {
+  Pixel pixels[kDescriptorBins + kPadding] = {};
+  std::memcpy(pixels, mix.bins, sizeof mix.bins);
+  kernels<ColorKernels>().pixels_to_lab(pixels, kDescriptorBins, colors);
+  for (std::size_t i = 0; i < kDescriptorBins; ++i) {
+    weights[i] = static_cast<float>(mix.bins[i][3] << 8 | mix.low_bytes[i]);
+  }
+  // Even damaged bytes must give a histogram that has some weight.
+  weights[0] = std::max(weights[0], 1.0F);
+  return std::find(weights, weights + kDescriptorBins, 0.0F) - weights;
+}
+
+// No less than the similarity, and cheaper than building a Histogram to find that.
+double upper_bound(const Histogram& query, const Mix& mix) {
+  Cloud colors(kDescriptorBins);
+  float weights[kDescriptorBins], density[kDescriptorBins];
+  colors.prepare(open_mix(mix, colors.lab(), weights));
+  const auto weighted = [&] {
+    return std::inner_product(weights, weights + colors.size(), density, 0.0F);
+  };
+  const Prepared& bins = query.prepared();
+  bins.density(colors, 0, 1, kRadius, density);
+  const double correlation = weighted();
+  kernels<MatchingKernels>().steady_density(colors.planes(), colors.planes(), weights, kRadius,
+                                            density);
+  return correlation / (std::sqrt(weighted()) * bins.norm(kRadius, {})) + 1e-4;
+}
+
 }  // namespace
 
 Mix detail::make_mix(const Histogram& histogram) {
@@ -75,28 +104,16 @@ Mix detail::make_mix(const Histogram& histogram) {
 }
 
 Histogram to_histogram(const Mix& mix) {
-  Pixel pixels[kDescriptorBins + kPadding] = {};
-  std::memcpy(pixels, mix.bins, sizeof mix.bins);
-  float l[kDescriptorBins], a[kDescriptorBins], b[kDescriptorBins];
-  kernels<ColorKernels>().pixels_to_lab(pixels, kDescriptorBins, {l, a, b});
-
-  std::vector<Lab> colors;
-  std::vector<double> weights;
-  colors.reserve(kDescriptorBins);
-  weights.reserve(kDescriptorBins);
-  for (std::size_t i = 0; i < kDescriptorBins; ++i) {
-    // Even damaged bytes must give a histogram that has some weight.
-    if (const int weight = std::max(mix.bins[i][3] << 8 | mix.low_bytes[i], i == 0 ? 1 : 0);
-        weight > 0) {
-      colors.push_back({l[i], a[i], b[i]});
-      weights.push_back(weight);
-    }
+  float l[kDescriptorBins], a[kDescriptorBins], b[kDescriptorBins], weights[kDescriptorBins];
+  const std::size_t size = open_mix(mix, {l, a, b}, weights);
+  const double total = std::accumulate(weights, weights + size, 0.0);
+  std::vector<Lab> colors(size);
+  std::vector<double> shares(size);
+  for (std::size_t i = 0; i < size; ++i) {
+    colors[i] = {l[i], a[i], b[i]};
+    shares[i] = weights[i] / total;
   }
-  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
-  for (double& weight : weights) {
-    weight /= total;
-  }
-  return {std::move(colors), std::move(weights)};
+  return {std::move(colors), std::move(shares)};
 }
 
 std::vector<Match> search(const std::vector<Segment>& segments, const Histogram& query,
@@ -117,8 +134,9 @@ std::vector<Match> search(const std::vector<Segment>& segments, const Histogram&
   const auto fetch = [&](const Segment& segment, std::size_t row) {
     matching.fetch(segment.mixes + row, sizeof(Mix));
   };
-  const auto score = [&](const Segment& segment, std::size_t row, double) {
-    return similarity(query, to_histogram(segment.mixes[row]));
+  const auto score = [&](const Segment& segment, std::size_t row, double floor) {
+    const Mix& mix = segment.mixes[row];
+    return floor > 0 && upper_bound(query, mix) < floor ? 0 : similarity(query, to_histogram(mix));
   };
   return search_in_two_passes(segments, {make_estimator, fetch, score, 0.97}, options, execution);
 }
