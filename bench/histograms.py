@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 
 from harness import duration, each, photos, print_table, race  # isort: skip
 
@@ -70,6 +71,18 @@ def neighborhoods(images: list[peers.Pixels]) -> Iterator[list[str]]:
         yield [name, *(duration(best / len(images)) for best in race(jobs, rounds=2).values())]
 
 
+def extra_memory(image: peers.Pixels) -> int:
+    """How many bytes an adaptive histogram adds to the peak of resident memory, on Linux."""
+
+    def peak() -> int:
+        return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024
+
+    Path("/proc/self/clear_refs").write_text("5")
+    before = peak()
+    ch.histogram(image)
+    return peak() - before
+
+
 def main() -> None:
     def wanted(name: str) -> bool:
         return len(sys.argv) == 1 or any(word in name for word in sys.argv[1:])
@@ -77,6 +90,7 @@ def main() -> None:
     small = [ch.read_image(path) for path in photos("wang", 20)]
     large = [ch.read_image(photos("large")[1])]
     print(f"SIMD level {ch.simd_level()}; the large photo has {large[0].size / 3e6:.1f} megapixels")
+    print(f"Its first histogram adds {extra_memory(large[0]) / 1e6:.1f} MB to the peak memory")
     header = ["Job", "384×256", "OpenCV", "Speedup", "Large", "OpenCV", "Speedup"]
     print_table(header, rows([small, large], wanted))
     if wanted("neighborhood"):

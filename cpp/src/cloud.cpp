@@ -13,8 +13,8 @@ namespace colorhist::detail {
 
 Cloud::Cloud(std::size_t capacity) {
   const std::size_t padded = round_up(capacity, kGroup), groups = padded / kGroup;
-  storage_.resize(5 * padded + 9 * groups + kPadding + 16);
-  float* next = cache_aligned(storage_.data());
+  storage_ = Aligned<float>(5 * padded + 9 * groups + kPadding);
+  float* next = storage_.data();
   const auto take = [&next](std::size_t count) { return std::exchange(next, next + count); };
   planes_ = {take(padded), take(padded), take(padded), take(padded), take(padded), 0};
   boxes_ = {{take(groups), take(groups), take(groups), take(groups)},

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "aligned.hpp"
 #include "colorhist/color.hpp"
 #include "kernels/layout.hpp"
 #include "parallel.hpp"
@@ -15,11 +16,6 @@ namespace colorhist::detail {
 
 constexpr std::size_t round_up(std::size_t count, std::size_t step) {
   return (count + step - 1) / step * step;
-}
-
-/// The first start of a cache line from `values` on; at most 15 values later.
-inline float* cache_aligned(float* values) {
-  return values + (0 - reinterpret_cast<std::uintptr_t>(values)) % 64 / sizeof(float);
 }
 
 class Cloud {
@@ -49,7 +45,7 @@ class Cloud {
   const GroupBoxes& boxes() const { return boxes_; }
 
  private:
-  std::vector<float> storage_;
+  Aligned<float> storage_;
   ColorPlanes planes_{};
   GroupBoxes boxes_{};
 };

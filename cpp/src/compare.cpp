@@ -59,7 +59,8 @@ class ShareRows {
   const ShareKernels& run_ = kernels<ShareKernels>();
   Metric metric_;
   std::size_t width_;
-  std::vector<double> shares_, own_;
+  Aligned<double> shares_;
+  std::vector<double> own_;
 };
 
 struct Matrix {

@@ -71,6 +71,7 @@ class HistogramSpace {
     const std::vector<Lab> colors = means.survivors(0);
     const std::vector<std::uint32_t> order = spatial_order(colors);
     colors_ = Cloud(colors, order);
+    table_ = Aligned<float>(colors_.padded_size() * kCentroidBatch);
     std::vector<std::uint32_t> places(order.size());
     for (std::uint32_t i = 0; i < order.size(); ++i) {
       places[order[i]] = i;
@@ -116,8 +117,7 @@ class HistogramSpace {
                 Visit visit) const {
     constexpr std::size_t kStep = 4;
     const std::size_t width = round_up(count, kTableStep);
-    table_.resize(std::max(table_.size(), colors_.padded_size() * width + kTableStep));
-    float* table = cache_aligned(table_.data());
+    float* table = table_.data();
     parallel_each(
         round_up(colors_.groups(), kStep) / kStep, 16, execution,
         [&](std::size_t step, const Worker& worker) {
@@ -145,7 +145,7 @@ class HistogramSpace {
   const std::vector<Histogram>& items_;
   Cloud colors_;                        // Of the cells.
   std::vector<std::size_t> starts_{0};  // Where each item's bins begin in the next two.
-  mutable std::vector<float> table_;    // Scratch space for estimate().
+  mutable Aligned<float> table_;        // Scratch space for estimate().
   std::vector<std::uint32_t> cells_;
   std::vector<float> weights_;  // Each bin's share over its histogram's norm.
 };

@@ -25,9 +25,8 @@ Scanner::Scanner(const Frame& frame, const Bins& bins, Weighting weighting, int 
       weights_(capacity_),
       precise_weights_(frame.has_weights() ? capacity_ : 0) {
   for (Row& row : storage_) {
-    row.labels.resize(capacity_);
-    row.coverage.resize(capacity_);
-    row.lab.resize(by_color_ ? 3 * capacity_ : 0);
+    row = {Aligned<Label>(capacity_), Aligned<Coverage>(capacity_),
+           Aligned<float>(by_color_ ? 3 * capacity_ : 0)};
     rows_.push_back(&row);
   }
   if (margin_ > 1) {

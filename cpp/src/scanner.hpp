@@ -35,9 +35,9 @@ class Scanner {
  private:
   // A span with `margin_` more pixels on both sides.
   struct Row {
-    std::vector<Label> labels;
-    std::vector<Coverage> coverage;
-    std::vector<float> lab;
+    Aligned<Label> labels;
+    Aligned<Coverage> coverage;
+    Aligned<float> lab;
     bool partial = false;
   };
 
@@ -55,8 +55,8 @@ class Scanner {
   std::vector<Row> storage_;
   std::vector<Row*> rows_;  // From top to bottom.
   std::vector<const Label*> label_rows_;
-  std::vector<Pixel> pixels_;
-  std::vector<float> weights_;
+  Aligned<Pixel> pixels_;
+  Aligned<float> weights_;
   std::vector<double> precise_weights_;
   std::ptrdiff_t x_ = 0, y_ = 0;
   std::size_t count_ = 0;

@@ -87,7 +87,7 @@ void pixels_to_lab(const Pixel* pixels, std::size_t count, LabPlanes lab) {
     }
   };
   // The table is read one block ahead of the arithmetic.
-  constexpr std::size_t kAhead = 128;
+  constexpr std::size_t kAhead = 64;
   for (std::size_t i = 0; i < min(kAhead, count); i += kLanes) {
     for (int channel = 0; channel < 3; ++channel) {
       look_up(i, channel);
