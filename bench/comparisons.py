@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise
 
@@ -60,7 +60,7 @@ def correlation(images: list[peers.Pixels]) -> Iterator[Row]:
 
 
 def bin_by_bin(images: list[peers.Pixels]) -> Iterator[Row]:
-    fixed = ch.histograms(images, binning=RGB)
+    fixed = ch.histograms(images[::2], binning=RGB)
     shares = np.array([histogram.shares for histogram in fixed])
     for metric, name in (("l1", "cityblock"), ("l2", "euclidean"), ("jensen", "jensenshannon")):
         yield versus(
@@ -93,7 +93,7 @@ def clustering(images: list[peers.Pixels]) -> Iterator[Row]:
             .n_iter_
         )
 
-    def iteration(run) -> float:
+    def iteration(run: Callable[[int], int]) -> float:
         run(1)
         times = [time.perf_counter()]
         counts = []
@@ -112,7 +112,7 @@ def clustering(images: list[peers.Pixels]) -> Iterator[Row]:
 
 
 def main() -> None:
-    images = [ch.read_image(path) for path in photos("wang", 500)]
+    images = [ch.read_image(path) for path in photos("wang")]
     parts = [
         part
         for part in (correlation, bin_by_bin, clustering)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <numeric>
 #include <utility>
 
@@ -10,6 +11,14 @@
 #include "kernels/proximity.hpp"
 
 namespace colorhist::detail {
+namespace {
+
+// CIE94 tells vivid colors apart less, so orders measure their a and b by this factor.
+double chroma_scale(const Lab& color) {
+  return 1 / (1 + 0.009 * (std::abs(color.a) + std::abs(color.b)));
+}
+
+}  // namespace
 
 Cloud::Cloud(std::size_t capacity) {
   const std::size_t padded = round_up(capacity, kGroup), groups = padded / kGroup;
@@ -73,8 +82,7 @@ std::vector<std::uint32_t> spatial_order(const std::vector<Lab>& colors) {
   std::vector<std::uint32_t> keys(colors.size()), starts((std::size_t{1} << 3 * bits) + 1);
   for (std::size_t i = 0; i < colors.size(); ++i) {
     const Lab& color = colors[i];
-    // CIE94 tells vivid colors apart less, so the grid is coarser for them.
-    const double scale = 0.6 / (1 + 0.009 * (std::abs(color.a) + std::abs(color.b)));
+    const double scale = 0.6 * chroma_scale(color);
     const std::uint32_t key =
         place(color.l * 0.63) << 2 | place(32 + color.b * scale) << 1 | place(32 + color.a * scale);
     keys[i] = key >> 3 * (kMaxBits - bits);
@@ -85,6 +93,47 @@ std::vector<std::uint32_t> spatial_order(const std::vector<Lab>& colors) {
   for (std::uint32_t i = 0; i < colors.size(); ++i) {
     order[starts[keys[i]]++] = i;
   }
+  return order;
+}
+
+std::vector<std::uint32_t> tight_order(const std::vector<Lab>& colors) {
+  // The leaves of a k-d tree whose every cut falls between two groups.
+  struct Item {
+    std::array<float, 3> at;
+    std::uint32_t position;
+  };
+  std::vector<Item> items(colors.size());
+  for (std::uint32_t i = 0; i < colors.size(); ++i) {
+    const double scale = chroma_scale(colors[i]);
+    items[i] = {{static_cast<float>(colors[i].l), static_cast<float>(colors[i].a * scale),
+                 static_cast<float>(colors[i].b * scale)},
+                i};
+  }
+  std::vector<std::pair<Item*, Item*>> pending{{items.data(), items.data() + items.size()}};
+  while (!pending.empty()) {
+    const auto [first, last] = pending.back();
+    pending.pop_back();
+    const auto size = static_cast<std::size_t>(last - first);
+    if (size <= kGroup) {
+      continue;
+    }
+    std::array<float, 3> low = first->at, high = low;
+    for (const Item* item = first; item != last; ++item) {
+      for (std::size_t k = 0; k < 3; ++k) {
+        low[k] = std::min(low[k], item->at[k]);
+        high[k] = std::max(high[k], item->at[k]);
+      }
+    }
+    std::transform(high.begin(), high.end(), low.begin(), high.begin(), std::minus<>());
+    const auto axis = std::max_element(high.begin(), high.end()) - high.begin();
+    Item* middle = first + round_up(size / 2, kGroup);
+    std::nth_element(first, middle, last,
+                     [axis](const Item& p, const Item& q) { return p.at[axis] < q.at[axis]; });
+    pending.insert(pending.end(), {{first, middle}, {middle, last}});
+  }
+  std::vector<std::uint32_t> order(items.size());
+  std::transform(items.begin(), items.end(), order.begin(),
+                 [](const Item& item) { return item.position; });
   return order;
 }
 

@@ -63,6 +63,9 @@ struct Nearest {
 /// The positions of `colors` in an order that keeps similar colors together.
 std::vector<std::uint32_t> spatial_order(const std::vector<Lab>& colors);
 
+/// An order with tighter groups than spatial_order(), which takes several times as long to find.
+std::vector<std::uint32_t> tight_order(const std::vector<Lab>& colors);
+
 /// Like spatial_order(), but without the colors whose weight is 0.
 std::vector<std::uint32_t> spatial_order(const std::vector<Lab>& colors,
                                          const std::vector<double>& weights);

@@ -63,6 +63,9 @@ class ShareRows {
   std::vector<double> own_;
 };
 
+// The bins in a tile, which stays in the cache.
+constexpr std::size_t kTileBins = 1 << 15;
+
 struct Matrix {
   double* values;
   std::size_t query_stride, target_stride;
@@ -73,13 +76,16 @@ struct Matrix {
 // query's distances to them. A tile stays in the cache while a block of queries runs against it.
 template <class Make>
 void fill(const std::vector<Histogram>& queries, const std::vector<Histogram>& targets,
-          std::size_t tile_bins, const Matrix& matrix, const Execution& execution, Make make) {
-  constexpr std::size_t kBlock = 256;
+          const Matrix& matrix, const Execution& execution, Make make) {
+  constexpr std::size_t kBlock = 1024;
   std::size_t bins = 0;
   for (const Histogram& target : targets) {
     bins += target.size();
   }
-  const std::size_t tile = std::clamp<std::size_t>(tile_bins * targets.size() / bins, 1, kBlock);
+  // A tile on the diagonal is computed whole, so there a symmetric matrix gains nothing.
+  const std::size_t widest =
+      matrix.symmetric ? std::clamp<std::size_t>(targets.size() / 5, 32, kBlock) : kBlock;
+  const std::size_t tile = std::clamp<std::size_t>(kTileBins * targets.size() / bins, 1, widest);
   const std::size_t tiles = (targets.size() + tile - 1) / tile,
                     blocks = (queries.size() + kBlock - 1) / kBlock;
   parallel_for(tiles * blocks, execution, [&](std::size_t task, const Worker& worker) {
@@ -148,11 +154,24 @@ void pairwise_distances(const std::vector<Histogram>& rows, const std::vector<Hi
   const Matrix matrix{distances, swapped ? 1 : columns.size(), swapped ? columns.size() : 1,
                       &rows == &columns};
 
-  if (options.metric == Metric::wc) {
-    fill(queries, targets, 1 << 14, matrix, execution,
+  if (options.metric == Metric::wc && queries.size() <= 2) {
+    // Too few to repay the pooling of the targets.
+    fill(queries, targets, matrix, execution,
          [&](const Histogram* first, std::size_t count, const Execution& inner) {
-           return [pool = Pool(first, count, static_cast<float>(options.radius), inner), count,
-                   &inner](const Histogram& query, double* out) {
+           return [first, count, &options, &inner](const Histogram& query, double* out) {
+             std::transform(first, first + count, out, [&](const Histogram& target) {
+               return distance(query, target, options, inner);
+             });
+           };
+         });
+    return;
+  }
+  if (options.metric == Metric::wc) {
+    fill(queries, targets, matrix, execution,
+         [&](const Histogram* first, std::size_t count, const Execution& inner) {
+           return [pool = Pool(first, count, queries.size(), static_cast<float>(options.radius),
+                               inner),
+                   count, &inner](const Histogram& query, double* out) {
              pool.similarities(query, out, inner);
              std::transform(out, out + count, out, [](double score) { return 1 - score; });
            };
@@ -164,7 +183,7 @@ void pairwise_distances(const std::vector<Histogram>& rows, const std::vector<Hi
       check_comparable(histogram, rows[0]);
     }
   }
-  fill(queries, targets, 1 << 15, matrix, execution,
+  fill(queries, targets, matrix, execution,
        [&](const Histogram* first, std::size_t count, const Execution&) {
          return [tile = ShareRows(first, count, options.metric)](
                     const Histogram& query, double* out) { tile.distances(query, out); };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "dispatch.hpp"
 #include "kernels/proximity.hpp"
@@ -49,7 +50,8 @@ void Prepared::density(const Cloud& points, std::size_t first, std::size_t last,
                                       colors_.planes(), shares(), radius, values);
 }
 
-Pool::Pool(const Histogram* histograms, std::size_t count, float radius, const Execution& execution)
+Pool::Pool(const Histogram* histograms, std::size_t count, std::size_t queries, float radius,
+           const Execution& execution)
     : count_(count), radius_(radius) {
   std::vector<Lab> colors;
   for (std::uint32_t owner = 0; owner < count; ++owner) {
@@ -61,14 +63,17 @@ Pool::Pool(const Histogram* histograms, std::size_t count, float radius, const E
       owners_.push_back(owner);
     }
   }
-  const std::vector<std::uint32_t> order = spatial_order(colors);
+  const std::vector<std::uint32_t> order =
+      queries >= 128 ? tight_order(colors) : spatial_order(colors);
   colors_ = Cloud(colors, order);
   weights_ = pick(weights_.data(), order);
   owners_ = pick(owners_.data(), order);
+  weights_.resize(colors_.padded_size());
+  owners_.resize(colors_.padded_size());
 }
 
 void Pool::similarities(const Histogram& query, double* out, const Execution& execution) const {
-  constexpr std::size_t kStep = 16;
+  constexpr std::size_t kStep = 32;
   const Prepared& bins = query.prepared();
   std::fill_n(out, count_, 0);
   for (std::size_t first = 0; first < colors_.groups(); first += kStep) {
@@ -76,9 +81,13 @@ void Pool::similarities(const Histogram& query, double* out, const Execution& ex
     alignas(64) float values[kStep * kGroup];
     bins.density(colors_, first, std::min(first + kStep, colors_.groups()), radius_, values);
     const std::size_t start = first * kGroup,
-                      size = std::min(kStep * kGroup, colors_.size() - start);
-    for (std::size_t i = 0; i < size; ++i) {
-      out[owners_[start + i]] += values[i] * weights_[start + i];
+                      size = std::min(kStep * kGroup, weights_.size() - start);
+    std::transform(values, values + size, &weights_[start], values, std::multiplies<>());
+    const std::uint32_t* owners = &owners_[start];
+    for (std::size_t i = 0; i < size; i += 8) {
+      for (std::size_t k = i; k < i + 8; ++k) {
+        out[owners[k]] += values[k];
+      }
     }
   }
   const double scale = 1 / bins.norm(radius_, execution);

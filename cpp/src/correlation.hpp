@@ -49,7 +49,9 @@ class Prepared {
 /// group at a time, which it cannot do within one histogram, whose few bins lie far apart.
 class Pool {
  public:
-  Pool(const Histogram* histograms, std::size_t count, float radius, const Execution& execution);
+  /// `queries` says how much sorting is worthwhile.
+  Pool(const Histogram* histograms, std::size_t count, std::size_t queries, float radius,
+       const Execution& execution);
 
   /// Writes the similarity of `query` to each of the histograms.
   void similarities(const Histogram& query, double* out, const Execution& execution) const;

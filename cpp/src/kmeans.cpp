@@ -115,11 +115,11 @@ class HistogramSpace {
   template <class Visit>
   void estimate(const Histogram* centroids, std::size_t count, const Execution& execution,
                 Visit visit) const {
-    constexpr std::size_t kStep = 4;
+    constexpr std::size_t kStep = 16;
     const std::size_t width = round_up(count, kTableStep);
     float* table = table_.data();
     parallel_each(
-        round_up(colors_.groups(), kStep) / kStep, 16, execution,
+        round_up(colors_.groups(), kStep) / kStep, 4, execution,
         [&](std::size_t step, const Worker& worker) {
           const std::size_t first = step * kStep, last = std::min(first + kStep, colors_.groups());
           for (std::size_t c = 0; c < count; ++c) {

@@ -56,6 +56,10 @@ inline Boxes splat_box(const GroupBoxes& from, std::size_t group) {
   return read_boxes(from, [group](const float* plane) { return splat(plane[group]); });
 }
 
+inline Boxes load_boxes(const GroupBoxes& from, std::size_t first) {
+  return read_boxes(from, [first](const float* plane) { return load(plane + first); });
+}
+
 struct Gap {
   Floats bound;      // No point of the box has a smaller squared distance.
   Floats to_middle;  // Roughly the squared distance to the middle of the box.
@@ -178,8 +182,8 @@ void cover(const ColorPlanes& points, const GroupBoxes& boxes, const ColorPlanes
   const std::size_t groups = group_count(points);
   for (std::size_t base = 0; base < groups; base += kGroup) {
     std::uint32_t touched = select_items(base, groups, [&](std::size_t i) {
-      const Boxes box = read_boxes(boxes, [i](const float* plane) { return load(plane + i); });
-      return (load(peaks + i) > 0.0F ? gap(box, center).bound : splat(kFar)) < reach;
+      return (load(peaks + i) > 0.0F ? gap(load_boxes(boxes, i), center).bound : splat(kFar)) <
+             reach;
     });
     for (; touched != 0; touched &= touched - 1) {
       const std::size_t group = base + lowest_bit(touched);
@@ -208,50 +212,91 @@ std::size_t largest(const float* values, std::size_t count) {
   }
 }
 
-// Writes the density at the first `Vectors` vectors of points of one group.
+inline Floats add_overlap(Floats square, float radius, float weight, Floats sum) {
+  return fused(overlap_at(square, 1 / radius), splat(weight), sum);
+}
+
+// The correlation of the first `Vectors` vectors of points of one group with all the centers.
 template <std::size_t Vectors>
-void partial_density(const ColorPlanes& points, const GroupBoxes& boxes, std::size_t group,
-                     const ColorPlanes& centers, const float* weights, float radius,
-                     float* values) {
+float correlate_group(const ColorPlanes& points, const GroupBoxes& boxes, std::size_t group,
+                      const float* point_weights, const ColorPlanes& centers, const float* weights,
+                      float radius) {
   const Boxes box = splat_box(boxes, group);
-  const float reach = 4 * radius * radius, inverse_radius = 1 / radius;
-  Floats sums[kVectors] = {};
+  Floats sums[Vectors] = {};
   for (std::size_t base = 0; base < centers.size; base += kGroup) {
     const std::uint32_t near = select_items(base, centers.size, [&](std::size_t i) {
-      return gap(box, load_colors(centers, i)).bound < reach;
+      return gap(box, load_colors(centers, i)).bound < 4 * radius * radius;
     });
     std::int32_t listed[kGroup];
     Floats measured[kGroup][kVectors];
     const std::size_t count =
         measure<true>(points, group * kGroup, Vectors, centers, base, near, listed, measured);
     for (std::size_t k = 0; k < count; ++k) {
-      const Floats weight = splat(weights[base + listed[k]]);
       for (std::size_t v = 0; v < Vectors; ++v) {
-        sums[v] = fused(overlap_at(measured[k][v], inverse_radius), weight, sums[v]);
+        sums[v] = add_overlap(measured[k][v], radius, weights[base + listed[k]], sums[v]);
       }
     }
   }
-  std::memcpy(values, sums, sizeof sums);
+  Floats products{};
+  for (std::size_t v = 0; v < Vectors; ++v) {
+    products = fused(sums[v], load(point_weights + group * kGroup + v * kLanes), products);
+  }
+  return sum(products);
 }
 
-// A small histogram fills only part of its group.
-inline void group_density(const ColorPlanes& points, const GroupBoxes& boxes, std::size_t group,
-                          const ColorPlanes& centers, const float* weights, float radius,
-                          float* values) {
-  const std::size_t size = points.size - group * kGroup;
-  constexpr std::size_t kThreeQuarters = (3 * kVectors + 3) / 4;
-  const auto run = size <= kGroup / 2                ? partial_density<kVectors / 2>
-                   : size <= kThreeQuarters * kLanes ? partial_density<kThreeQuarters>
-                                                     : partial_density<kVectors>;
-  run(points, boxes, group, centers, weights, radius, values);
+// A center and a group that it may reach.
+struct Visit {
+  std::uint8_t center, group;
+};
+
+// The square roots of one visit run beside the divisions of a later one, so that neither waits.
+void add_density(const ColorPlanes& all, std::size_t start, const ColorPlanes& bins,
+                 std::size_t first_center, const float* weights, float radius, const Visit* visits,
+                 std::size_t count, float* values) {
+  constexpr std::size_t kLag = 2, kRing = 2 * kLag;
+  const ColorPlanes points = all, centers = bins;
+  Floats squares[kRing][kVectors] = {};
+  for (std::size_t i = 0; i < count + kLag; ++i) {
+    const Visit now = visits[min(i, count - 1)], before = visits[max(i, kLag) - kLag];
+    const Colors center = splat_color(centers, first_center + now.center);
+    const float weight = i < kLag ? 0 : weights[first_center + before.center];
+    COLORHIST_UNROLL
+    for (std::size_t v = 0; v < kVectors; ++v) {
+      const Colors colors = load_colors(points, start + now.group * kGroup + v * kLanes);
+      squares[i % kRing][v] = distance_squared<float, true>(center, colors);
+      float* at = values + before.group * kGroup + v * kLanes;
+      store(at, add_overlap(squares[(i + kLag) % kRing][v], radius, weight, load(at)));
+    }
+  }
 }
 
 void density(const ColorPlanes& points, const GroupBoxes& boxes, std::size_t first,
              std::size_t last, const ColorPlanes& centers, const float* weights, float radius,
              float* values) {
-  for (std::size_t group = first; group < last; ++group) {
-    group_density(points, boxes, group, centers, weights, radius,
-                  values + (group - first) * kGroup);
+  std::memset(values, 0, (last - first) * kGroup * sizeof(float));
+  for (std::size_t base = first; base < last; base += kGroup) {
+    for (std::size_t start = 0; start < centers.size; start += kGroup) {
+      const std::size_t size = min(kGroup, centers.size - start);
+      std::uint32_t touched[kGroup];
+      for (std::size_t k = 0; k < size; ++k) {
+        const Colors center = splat_color(centers, start + k);
+        touched[k] = select_items(base, last, [&](std::size_t i) {
+          return gap(load_boxes(boxes, i), center).bound < 4 * radius * radius;
+        });
+      }
+      Visit visits[kGroup * kGroup];
+      std::size_t count = 0;
+      for (std::size_t k = 0; k < size; ++k) {
+        for (std::uint32_t rest = touched[k]; rest != 0; rest &= rest - 1) {
+          visits[count++] = {static_cast<std::uint8_t>(k),
+                             static_cast<std::uint8_t>(lowest_bit(rest))};
+        }
+      }
+      if (count > 0) {
+        add_density(points, base * kGroup, centers, start, weights, radius, visits, count,
+                    values + (base - first) * kGroup);
+      }
+    }
   }
 }
 
@@ -260,13 +305,13 @@ double correlate(const ColorPlanes& points, const GroupBoxes& boxes, std::size_t
                  const float* weights, float radius) {
   double total = 0;
   for (std::size_t group = first; group < last; ++group) {
-    float values[kGroup];
-    group_density(points, boxes, group, centers, weights, radius, values);
-    Floats products{};
-    for (std::size_t i = 0; i < kGroup; i += kLanes) {
-      products = fused(load(values + i), load(point_weights + group * kGroup + i), products);
-    }
-    total += sum(products);
+    // A small histogram fills only part of its group.
+    const std::size_t size = points.size - group * kGroup;
+    constexpr std::size_t kThreeQuarters = (3 * kVectors + 3) / 4;
+    const auto run = size <= kGroup / 2                ? correlate_group<kVectors / 2>
+                     : size <= kThreeQuarters * kLanes ? correlate_group<kThreeQuarters>
+                                                       : correlate_group<kVectors>;
+    total += run(points, boxes, group, point_weights, centers, weights, radius);
   }
   return total;
 }
