@@ -19,6 +19,7 @@ inline std::vector<Test>& tests() {
   return all;
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): it runs before main, where nothing could catch.
 inline bool add(Test test) noexcept {
   tests().push_back(test);
   return true;

@@ -78,6 +78,7 @@ TEST(compare_merge_adds_and_mean_normalizes) {
 
 TEST(compare_kmeans_separates_groups_and_leaves_none_empty) {
   std::vector<Histogram> items;
+  items.reserve(30);
   for (unsigned i = 0; i < 30; ++i) {
     items.push_back(images::histogram(6, i % 3));
   }

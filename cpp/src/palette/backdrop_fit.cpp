@@ -122,6 +122,7 @@ std::optional<BackdropFit> BackdropFit::of(const Frame& frame) {
         fit.surface_ = refit(probes, fit.surface_, limit);
       }
       std::vector<double> deviations;
+      deviations.reserve(probes.size());
       for (const Probe& probe : probes) {
         deviations.push_back(probe.deviation(fit.surface_));
       }

@@ -151,6 +151,7 @@ void join(std::vector<Candidate>& bins, std::size_t limit, bool distinct) {
     return best;
   };
   std::vector<Partner> partners;
+  partners.reserve(bins.size());
   for (std::size_t i = 0; i < bins.size(); ++i) {
     partners.push_back(partner_of(i));
   }
