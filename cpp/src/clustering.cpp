@@ -25,8 +25,9 @@ class Seeder {
  public:
   Seeder(const Cloud& points, const std::vector<float>& shares)
       : points_(points), shares_(shares), peaks_(round_up(points.groups(), kGroup)) {
-    for (std::size_t i = 0; i < points.size(); ++i) {
-      peaks_[i / kGroup] = std::max(peaks_[i / kGroup], shares[i]);
+    for (std::size_t group = 0; group < points.groups(); ++group) {
+      const float* first = &shares[group * kGroup];
+      peaks_[group] = first[kernels<ProximityKernels>().largest(first, kGroup)];
     }
   }
 

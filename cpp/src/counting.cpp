@@ -1,6 +1,8 @@
 #include "counting.hpp"
 
 #include <algorithm>
+#include <array>
+#include <functional>
 #include <type_traits>
 
 #include "require.hpp"
@@ -31,22 +33,25 @@ class Cuts {
   bool reversed_;
 };
 
-constexpr std::ptrdiff_t kCopies = 4;
-
 // Neighbors often share a bin, and would each wait for the last one's sum. So they take turns
-// between copies of the table, `apart` entries from each other.
+// between copies of the table: this many, or fewer if it is large for the pixels it counts.
+constexpr std::ptrdiff_t kTurns = 8;
+
 template <class Sum, class Weight>
-void add_up(Sum* table, std::ptrdiff_t apart, const Label* labels, std::ptrdiff_t first,
-            std::ptrdiff_t last, Weight weight) {
-  Sum* const copies[kCopies] = {table, table + apart, table + 2 * apart, table + 3 * apart};
+void add_up(const std::array<Sum*, kTurns>& copies, std::ptrdiff_t start, const Label* labels,
+            std::ptrdiff_t first, std::ptrdiff_t last, Weight weight) {
+  Sum* tables[kTurns];
+  for (std::ptrdiff_t k = 0; k < kTurns; ++k) {
+    tables[k] = copies[k] + start;
+  }
   std::ptrdiff_t i = first;
-  for (; i + kCopies <= last; i += kCopies) {
-    for (std::ptrdiff_t k = 0; k < kCopies; ++k) {
-      copies[k][labels[i + k]] += weight(i + k);
+  for (; i + kTurns <= last; i += kTurns) {
+    for (std::ptrdiff_t k = 0; k < kTurns; ++k) {
+      tables[k][labels[i + k]] += weight(i + k);
     }
   }
   for (; i < last; ++i) {
-    table[labels[i]] += weight(i);
+    tables[0][labels[i]] += weight(i);
   }
 }
 
@@ -63,8 +68,13 @@ struct Job {
 template <class Sum>
 std::vector<Sum> count_band(const Job& job, const Rect& band, const Execution& execution) {
   const std::ptrdiff_t pixels = (band.right - band.left) * (band.bottom - band.top);
-  const std::ptrdiff_t apart = pixels >= 16 * job.table_size ? job.table_size : 0;
-  std::vector<Sum> table(job.table_size + (kCopies - 1) * apart);
+  const std::ptrdiff_t size = job.table_size;
+  const std::ptrdiff_t room = std::min<std::ptrdiff_t>(pixels / 5, 1 << 17);
+  std::vector<Sum> table(size * std::clamp<std::ptrdiff_t>(room / size, 1, kTurns));
+  std::array<Sum*, kTurns> copies{};
+  for (std::size_t k = 0; k < kTurns; ++k) {
+    copies[k] = &table[k * size % table.size()];
+  }
   Scanner scanner(job.frame, job.bins, job.weighting, job.neighborhood);
   std::vector<Cuts::Run> runs;
   for (std::ptrdiff_t left = band.left; left < band.right; left += kSpan) {
@@ -75,7 +85,7 @@ std::vector<Sum> count_band(const Job& job, const Rect& band, const Execution& e
     }
     scanner.start(band.top, left, count);
     for (std::ptrdiff_t y = band.top; y < band.bottom; ++y) {
-      if ((y - band.top) % 8 == 0) {
+      if ((y - band.top) % 16 == 0) {
         checkpoint(execution);
       }
       const Scanner::Span span = scanner.next();
@@ -84,8 +94,8 @@ std::vector<Sum> count_band(const Job& job, const Rect& band, const Execution& e
       for (const Cuts::Run& run : runs) {
         const std::ptrdiff_t last = std::min(run.end - left, count);
         const auto add = [&](auto weight) {
-          add_up(table.data() + (row + run.window) * job.window_size - kHidden, apart, span.labels,
-                 first, last, weight);
+          add_up(copies, (row + run.window) * job.window_size - kHidden, span.labels, first, last,
+                 weight);
         };
         if constexpr (std::is_floating_point_v<Sum>) {
           if (span.weights != nullptr) {
@@ -102,10 +112,10 @@ std::vector<Sum> count_band(const Job& job, const Rect& band, const Execution& e
       }
     }
   }
-  for (std::ptrdiff_t i = 0; i < apart; ++i) {
-    table[i] += table[i + apart] + table[i + 2 * apart] + table[i + 3 * apart];
+  for (auto copy = table.begin() + size; copy != table.end(); copy += size) {
+    std::transform(copy, copy + size, table.begin(), table.begin(), std::plus<>());
   }
-  table.resize(job.table_size);
+  table.resize(size);
   return table;
 }
 

@@ -66,13 +66,18 @@ WindowCounts count(const ImageView& image, const HistogramOptions& options, Grid
 template <class Add>
 std::size_t each_share(const WindowCounts& counted, Add add) {
   std::size_t used = 0;
+  std::vector<std::size_t> filled(counted.blank.size());
   for (std::size_t index = 0; index < counted.windows(); ++index) {
     const double* counts = counted.window(index);
-    const double total = std::reduce(counts, counts + counted.blank.size());
-    for (std::size_t bin = 0; bin < counted.blank.size(); ++bin) {
-      if (counts[bin] > 0) {
-        add(bin, counts[bin] / total);
-      }
+    const double total = std::reduce(counts, counts + filled.size());
+    // Listed without a branch, which most bins being empty would make unpredictable.
+    std::size_t found = 0;
+    for (std::size_t bin = 0; bin < filled.size(); ++bin) {
+      filled[found] = bin;
+      found += counts[bin] > 0 ? 1 : 0;
+    }
+    for (std::size_t i = 0; i < found; ++i) {
+      add(filled[i], counts[filled[i]] / total);
     }
     used += total > 0 ? 1 : 0;
   }

@@ -26,7 +26,7 @@ Scanner::Scanner(const Frame& frame, const Bins& bins, Weighting weighting, int 
       precise_weights_(frame.has_weights() ? capacity_ : 0) {
   for (Row& row : storage_) {
     row = {Aligned<Label>(capacity_), Aligned<Coverage>(capacity_),
-           Aligned<float>(by_color_ ? 3 * capacity_ : 0)};
+           Aligned<float>(by_color_ ? 3 * capacity_ + kPadding : 0)};
     rows_.push_back(&row);
   }
   if (margin_ > 1) {
@@ -34,8 +34,8 @@ Scanner::Scanner(const Frame& frame, const Bins& bins, Weighting weighting, int 
   }
 }
 
-LabPlanes Scanner::lab_of(Row& row, std::ptrdiff_t offset) const {
-  float* first = row.lab.data() + offset;
+LabPlanes Scanner::lab_of(Row& row) const {
+  float* first = row.lab.data() + kPadding;
   return {first, first + capacity_, first + 2 * capacity_};
 }
 
@@ -71,7 +71,7 @@ void Scanner::load(std::ptrdiff_t y, Row& row) {
   };
 
   if (by_color_) {
-    const LabPlanes lab = lab_of(row, 0);
+    const LabPlanes lab = lab_of(row);
     kernels<ColorKernels>().pixels_to_lab(pixels_.data(), length, lab);
     labeler_.label(pixels_.data(), length, row.labels.data(), &lab);
     mark_hidden(lab.l, kHiddenLightness);
@@ -87,11 +87,12 @@ void Scanner::weigh() {
   const auto& run = kernels<WeightKernels>();
   float* raw = weights_.data();
   if (by_color_) {
-    const LabPlanes rows[] = {lab_of(*rows_[0], 1), lab_of(*rows_[1], 1), lab_of(*rows_[2], 1)};
+    // Starting at the margin wastes one value, and keeps most loads aligned.
+    const LabPlanes rows[] = {lab_of(*rows_[0]), lab_of(*rows_[1]), lab_of(*rows_[2])};
     (weighting_ == Weighting::laplacian_squared ? run.laplacian_squared
      : weighting_ == Weighting::laplacian       ? run.laplacian
                                                 : run.inverse_laplacian)(
-        rows, count_, rows_[0]->partial || rows_[1]->partial || rows_[2]->partial, raw);
+        rows, count_ + 1, rows_[0]->partial || rows_[1]->partial || rows_[2]->partial, raw);
   } else {
     std::transform(rows_.begin(), rows_.end(), label_rows_.begin(),
                    [&](const Row* row) { return row->labels.data() + margin_; });
@@ -126,7 +127,7 @@ Scanner::Span Scanner::next() {
     span.precise_weights = covered(precise_weights_.data());
   } else if (weighting_ != Weighting::none) {
     weigh();
-    span.weights = covered(weights_.data());
+    span.weights = covered(weights_.data() + (by_color_ ? 1 : 0));
   }
   ++y_;
   return span;

@@ -43,7 +43,7 @@ class Scanner {
 
   void load(std::ptrdiff_t y, Row& row);
   void weigh();
-  LabPlanes lab_of(Row& row, std::ptrdiff_t offset) const;
+  LabPlanes lab_of(Row& row) const;
 
   const Frame& frame_;
   Weighting weighting_;

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar, get_args, overload
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypeVar, get_args, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -40,6 +39,7 @@ WEIGHTINGS: tuple[str | None, ...] = (None, *get_args(Weighting))
 ACCUMULATIONS: tuple[str | None, ...] = (None, *get_args(Accumulation))
 
 _ADAPTIVE = Adaptive()
+_GRID = (4, 4)
 
 
 def _plane(values: ArrayLike, name: str) -> NDArray[Any]:
@@ -62,8 +62,31 @@ def mask_array(mask: ArrayLike | None) -> NDArray[Any] | None:
     return array
 
 
-@dataclass(frozen=True)
-class _Extraction:
+def _checked_options(
+    binning: Binning,
+    weighting: object,
+    neighborhood: int,
+    accumulation: Accumulation | None,
+    exponent: float,
+    rows: int,
+    columns: int,
+) -> _core.HistogramOptions:
+    return _core.HistogramOptions(
+        native_binning(binning),
+        choice(weighting, "weighting", WEIGHTINGS),
+        integer(neighborhood, "neighborhood", low=3),
+        choice(accumulation, "accumulation", ACCUMULATIONS),
+        rows,
+        columns,
+        real(exponent, "exponent"),
+    )
+
+
+# Checking takes a tenth as long as a small histogram, and a program uses few sets of options.
+_known_options = lru_cache(maxsize=32, typed=True)(_checked_options)
+
+
+class _Extraction(NamedTuple):
     """The options of `histogram`, in a form that can be sent to another process."""
 
     binning: Binning
@@ -83,17 +106,12 @@ class _Extraction:
             named = None
             if weights.dtype.char not in "?BHfd":
                 weights = weights.astype(np.float64)
-        choice(self.channel_order, "channel_order", get_args(ChannelOrder))
-        rows, columns = integers(self.grid, "grid", 2)
-        options = _core.HistogramOptions(
-            native_binning(self.binning),
-            choice(named, "weighting", WEIGHTINGS),
-            integer(self.neighborhood, "neighborhood", low=3),
-            choice(self.accumulation, "accumulation", ACCUMULATIONS),
-            rows,
-            columns,
-            real(self.exponent, "exponent"),
-        )
+        grid = _GRID if self.grid is _GRID else integers(self.grid, "grid", 2)
+        values = (self.binning, named, self.neighborhood, self.accumulation, self.exponent, *grid)
+        try:
+            options = _known_options(*values)
+        except TypeError:
+            options = _checked_options(*values)  # Names the value that cannot be hashed.
         return options, mask_array(self.mask), weights
 
     def run(self, extract: Callable[..., T], image: ImageLike, threads: int | None) -> T:
@@ -113,7 +131,7 @@ def histogram(
     weighting: Weighting | ArrayLike | None = None,
     neighborhood: int = 3,
     accumulation: Accumulation | None = None,
-    grid: tuple[int, int] = (4, 4),
+    grid: tuple[int, int] = _GRID,
     exponent: float = 0.5,
     mask: ArrayLike | None = None,
     channel_order: ChannelOrder = "rgb",
@@ -168,6 +186,7 @@ def histograms(
     extraction = _Extraction(**defaults | options)
     # A bad option is the caller's mistake, and must not be reported once for each image.
     extraction.arguments()
+    choice(extraction.channel_order, "channel_order", get_args(ChannelOrder))
     work = partial(_one_of_many, extraction)
     return list(map_images(work, images, threads=threads, executor=executor, on_error=on_error))
 
@@ -175,7 +194,7 @@ def histograms(
 def window_histograms(
     image: ImageLike,
     *,
-    grid: tuple[int, int] = (4, 4),
+    grid: tuple[int, int] = _GRID,
     binning: Binning = _ADAPTIVE,
     weighting: Weighting | ArrayLike | None = None,
     neighborhood: int = 3,

@@ -12,7 +12,7 @@ constexpr int kTallyCountShift = 51;
 constexpr std::uint64_t kTallyLimit = std::uint64_t{1} << (64 - kTallyCountShift);
 
 /// tally() is fastest on a multiple of this many pixels.
-constexpr std::size_t kTallyBlock = 1024;
+constexpr std::size_t kTallyBlock = 1088;
 
 /// Occupied cells are listed this many at a time.
 constexpr std::uint32_t kCellBlock = 4096;
