@@ -16,66 +16,70 @@ from PIL import Image
 import colorhist as ch
 import peers
 
-Quantizer = Callable[[peers.Pixels, int], NDArray[np.floating]]
+Labs = NDArray[np.floating]
+# From pixels and a number of colors to the colors, and each pixel's if the method assigns it.
+Quantizer = Callable[[peers.Pixels, int], tuple[Labs, NDArray[np.integer] | None]]
 
 
 def with_alpha(pixels: peers.Pixels) -> peers.Pixels:
     return np.dstack([pixels, np.full(pixels.shape[:2], 255, np.uint8)])
 
 
-def pillow(method: Image.Quantize, pixels: peers.Pixels, count: int) -> NDArray[np.floating]:
-    colors = Image.fromarray(pixels).quantize(count, method, dither=Image.Dither.NONE).getpalette()
-    return ch.to_lab(np.reshape(np.uint8(colors), (-1, 3))[:count])
+def pillow(method: Image.Quantize, pixels: peers.Pixels, count: int) -> tuple[Labs, peers.Pixels]:
+    result = Image.fromarray(pixels).quantize(count, method, dither=Image.Dither.NONE)
+    return ch.to_lab(np.reshape(np.uint8(result.getpalette()), (-1, 3))[:count]), np.asarray(result)
 
 
-def libimagequant(pixels: peers.Pixels, count: int) -> NDArray[np.floating]:
+def libimagequant(pixels: peers.Pixels, count: int) -> tuple[Labs, peers.Pixels]:
     height, width = pixels.shape[:2]
-    labels, colors = imagequant.quantize_raw_rgba_bytes(
+    indices, colors = imagequant.quantize_raw_rgba_bytes(
         with_alpha(pixels).tobytes(), width, height, dithering_level=0, max_colors=max(count, 2)
     )
-    return ch.to_lab(np.reshape(np.uint8(colors), (-1, 4))[: max(labels) + 1, :3])
+    labels = np.frombuffer(indices, np.uint8).reshape(height, width)
+    return ch.to_lab(np.reshape(np.uint8(colors), (-1, 4))[: int(labels.max()) + 1, :3]), labels
 
 
-def kmeans(pixels: peers.Pixels, count: int) -> NDArray[np.floating]:
-    return peers.kmeans_lab(ch.to_lab(pixels), count)
+def kmeans(pixels: peers.Pixels, count: int) -> tuple[Labs, None]:
+    return peers.kmeans_lab(ch.to_lab(pixels), count), None
 
 
-def colorthief(pixels: peers.Pixels, count: int) -> NDArray[np.floating]:
-    return ch.to_lab(fast_colorthief.get_palette(with_alpha(pixels), count))
+def colorthief(pixels: peers.Pixels, count: int) -> tuple[Labs, None]:
+    # It returns one color fewer than it is asked for.
+    return ch.to_lab(fast_colorthief.get_palette(with_alpha(pixels), count + 1)), None
+
+
+def adaptive(pixels: peers.Pixels, _: int, *, literal: bool) -> tuple[Labs, None]:
+    return ch.histogram(pixels, binning=ch.Adaptive(literal=literal), threads=1).lab, None
 
 
 BINS: dict[str, Quantizer] = {
-    "`Adaptive()`": lambda pixels, _: ch.histogram(pixels, threads=1).lab,
-    "`Adaptive(literal=True)`": lambda pixels, _: (
-        ch.histogram(pixels, binning=ch.Adaptive(literal=True), threads=1).lab
-    ),
+    "`Adaptive()`": partial(adaptive, literal=False),
+    "`Adaptive(literal=True)`": partial(adaptive, literal=True),
     "libimagequant": libimagequant,
-    "`cv2.kmeans` in Lab": kmeans,
+    "libimagequant's colors, through `quantize`": lambda *job: (libimagequant(*job)[0], None),
+    "`cv2.kmeans` in Lab, through `quantize`": kmeans,
     "Pillow median cut": partial(pillow, Image.Quantize.MEDIANCUT),
     "Pillow maximum coverage": partial(pillow, Image.Quantize.MAXCOVERAGE),
     "Pillow octree": partial(pillow, Image.Quantize.FASTOCTREE),
 }
 PALETTES: dict[str, Quantizer] = {
-    "`palette(n=8)`": lambda pixels, count: ch.palette(pixels, n=count, threads=1).lab,
+    "`palette(n=8)`": lambda pixels, count: (ch.palette(pixels, n=count, threads=1).lab, None),
     "`cv2.kmeans` in Lab": kmeans,
     "fast_colorthief": colorthief,
 }
 
 
 def score(quantizer: Quantizer, images: list[peers.Pixels], counts: list[int]) -> list[str]:
-    """Every method's pixels go to their nearest color under CIE94, which flatters the peers."""
     start = time.process_time()
     found = [quantizer(image, count) for image, count in zip(images, counts, strict=True)]
     seconds = (time.process_time() - start) / len(images)
     errors = []
-    for image, lab in zip(images, found, strict=True):
-        labels = ch.quantize(image, ch.Histogram(lab, np.ones(len(lab))))
+    for image, (lab, labels) in zip(images, found, strict=True):
+        if labels is None:
+            labels = ch.quantize(image, ch.Histogram(lab, np.ones(len(lab))))
         errors.append(ch.delta_e(ch.to_lab(image), np.float32(lab)[labels]).mean())
-    return [
-        f"{np.mean([len(lab) for lab in found]):.1f}",
-        f"{np.mean(errors):.2f}",
-        duration(seconds),
-    ]
+    colors = np.mean([len(lab) for lab, _ in found])
+    return [f"{colors:.1f}", f"{np.mean(errors):.2f}", duration(seconds)]
 
 
 def bins() -> None:

@@ -67,7 +67,6 @@ class HistogramSpace {
       }
     }
 
-    cells_.resize(cells_.size() + kTableLookAhead);
     const std::vector<Lab> colors = means.survivors(0);
     const std::vector<std::uint32_t> order = spatial_order(colors);
     colors_ = Cloud(colors, order);
@@ -79,6 +78,7 @@ class HistogramSpace {
     for (std::uint32_t& cell : cells_) {
       cell = places[cell];
     }
+    cells_.resize(cells_.size() + kTableLookAhead);
   }
 
   std::size_t size() const { return items_.size(); }

@@ -11,7 +11,8 @@ using Tally = std::uint64_t;
 constexpr int kTallyCountShift = 51;
 constexpr std::uint64_t kTallyLimit = std::uint64_t{1} << (64 - kTallyCountShift);
 
-/// tally() is fastest on a multiple of this many pixels.
+/// tally() is fastest on a multiple of this many pixels: no power of two, so that its quarters
+/// do not compete for the same lines of the cache.
 constexpr std::size_t kTallyBlock = 1088;
 
 /// Occupied cells are listed this many at a time.
