@@ -150,6 +150,15 @@ def test_the_compact_mean_is_small_and_close_to_the_exact_one(photos):
     assert ch.similarity(exact, compact) > 0.9
 
 
+@pytest.mark.parametrize("n", [None, 5])
+@pytest.mark.parametrize("weight", [2.0**-1074, 2.0**-1030, 2.0**1000])
+def test_the_scale_of_the_weights_does_not_change_a_palette(weight, n):
+    lab = random_histogram(0, 60).lab
+    expected, found = (ch.palette(ch.Histogram(lab, np.full(60, w)), n=n) for w in (1, weight))
+    assert found.hex == expected.hex
+    assert found.shares.tolist() == expected.shares.tolist()
+
+
 def test_a_histogram_is_an_immutable_value():
     lab, weights = np.array(H.lab), np.array(H.weights)
     copy = ch.Histogram(lab, weights)

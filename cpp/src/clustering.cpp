@@ -153,10 +153,12 @@ Points thinned(const Cloud& points, const std::vector<float>& shares, float reac
 }
 
 std::vector<float> padded_shares(const std::vector<double>& weights) {
-  const double scale = 1 / std::accumulate(weights.begin(), weights.end(), 0.0);
+  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  // The inverse of a subnormal total would be infinite.
+  const double lift = total < 1e-300 ? 0x1p500 : 1, scale = 1 / (total * lift);
   std::vector<float> shares(round_up(weights.size(), kGroup));
-  std::transform(weights.begin(), weights.end(), shares.begin(), [scale](double weight) {
-    return std::max(static_cast<float>(weight * scale), 1e-30F);
+  std::transform(weights.begin(), weights.end(), shares.begin(), [lift, scale](double weight) {
+    return std::max(static_cast<float>(weight * lift * scale), 1e-30F);
   });
   return shares;
 }
