@@ -4,6 +4,7 @@ import numpy as np
 from hypothesis import strategies
 
 import colorhist as ch
+from colorhist._descriptor import COLUMNS
 
 seeds = strategies.integers(0, 2**32 - 1)
 
@@ -32,6 +33,12 @@ def random_histogram(seed, bins=None):
     random = np.random.default_rng(seed)
     bins = bins or int(random.integers(1, 70))
     return ch.Histogram(ch.to_lab(noise(1, bins, seed=seed)[0]), random.exponential(size=bins))
+
+
+def random_segment(rows, seed, low=0, high=256):
+    """Stored descriptors that are nothing but random bytes."""
+    random = np.random.default_rng(seed)
+    return {name: random.integers(low, high, (rows, n), np.uint8) for name, n in COLUMNS.items()}
 
 
 def hex_of(color):

@@ -101,7 +101,7 @@ def test_other_exceptions_stop_the_batch_and_its_threads(kind):
     assert len(calls) < 100
 
 
-def test_generators_may_reuse_what_they_yield(how, tmp_path):
+def test_generators_may_reuse_what_they_yield(how):
     def one_buffer():
         buffer = gray(0)
         for level in range(20):

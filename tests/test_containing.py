@@ -5,7 +5,8 @@ from PIL import Image
 import colorhist as ch
 from colorhist._color import parse_color
 from colorhist._containing import search_containing
-from colorhist._descriptor import COLUMNS, pack
+from colorhist._descriptor import pack
+from samples import random_segment
 
 
 def stripes(**percents):
@@ -153,8 +154,7 @@ def test_pruning_changes_no_result(pictures, level):
 
 
 def test_any_stored_bytes_give_scores_in_range(level):
-    rng = np.random.default_rng(2)
-    noise = {name: rng.integers(0, 256, (300, width), np.uint8) for name, width in COLUMNS.items()}
+    noise = random_segment(300, 2)
     noise["bins"][::2, 257::2] //= 128  # Shares that pass the whole rule an image out.
     found = shares(noise, {"red": 0, "#345": 0})
     assert len(found) > 0

@@ -10,6 +10,7 @@ import colorhist as ch
 import naive_descriptor as naive
 from colorhist._descriptor import COLUMNS, pack, unpack
 from colorhist.evaluation import mean_average_precision
+from samples import solid
 
 
 @pytest.fixture(scope="module")
@@ -20,10 +21,6 @@ def images(photos):
 @pytest.fixture(scope="module")
 def described(images):
     return ch.descriptors(images)
-
-
-def solid(color, shape=(40, 60)):
-    return np.full((*shape, len(color)), color, np.uint8)
 
 
 def texture(descriptor):
@@ -105,7 +102,7 @@ def test_texture_tells_apart_images_with_equal_histograms():
 
 @pytest.mark.parametrize("shape", [(1, 1), (3, 2), (1, 100_000), (100_000, 1), (701, 1103)])
 def test_a_flat_image_keeps_its_color(shape):
-    descriptor = ch.describe(solid((0, 159, 60), shape))
+    descriptor = ch.describe(solid((0, 159, 60), *shape))
     assert descriptor.histogram.hex == ["#009f3c"]
     assert descriptor.histogram.weights.tolist() == [1]
     assert ch.similarity(descriptor, ch.describe(solid((0, 159, 60)))) > 0.99
@@ -141,9 +138,9 @@ def test_alpha_and_masks_are_weights(images):
 
 def test_a_mask_fits_a_large_jpeg(tmp_path):
     path = tmp_path / "large.jpg"
-    Image.fromarray(
-        np.hstack([solid((0, 0, 0), (1200, 800)), solid((255,) * 3, (1200, 800))])
-    ).save(path)
+    Image.fromarray(np.hstack([solid((0, 0, 0), 1200, 800), solid((255,) * 3, 1200, 800)])).save(
+        path
+    )
     mask = np.zeros((1200, 1600), bool)
     mask[:, 900:] = True
     assert ch.describe(path, mask=mask).histogram.hex == ["#ffffff"]

@@ -51,6 +51,7 @@ def test_a_vector_depends_on_its_histogram_alone(histograms):
 )
 def test_vectors_never_change(dim, expected, level):
     histogram = ch.Histogram([[50, 0, 5], [30, 20, -40], [80, -30, 50], [55, 65, 45]], [4, 3, 2, 1])
+    ch.embed([], dim=8)  # so that the last level's projection is not used again
     vector = ch.embed([histogram], dim=dim)[0]
     assert np.cos(np.outer([0, 1, 2, 3], range(dim))) @ vector == pytest.approx(expected, abs=1e-5)
 

@@ -71,7 +71,7 @@ def test_scores_are_similarities(index):
 
 def test_an_empty_index_finds_nothing(index, ask):
     assert (len(index), list(index), ask(index)) == (0, [], [])
-    with pytest.raises(ch.ArgumentError, match="k"):
+    with pytest.raises(ch.ArgumentError, match="k must"):
         ask(index, k=-1)
 
 

@@ -54,7 +54,7 @@ def test_finds_new_changed_and_deleted_files(index, folder, expected, decoded):
     assert files_in(folder) == before
 
 
-def test_a_rerun_reads_and_writes_nothing(index, folder, monkeypatch):
+def test_a_rerun_reads_and_writes_nothing(index, folder):
     time.sleep(0.03)  # files younger than a tick of the clock are checked once more
     index.update(folder)
     before = files_in(index.path)

@@ -3,9 +3,10 @@ import pytest
 from PIL import Image, ImageDraw, ImageEnhance
 
 import colorhist as ch
-from colorhist._descriptor import COLUMNS, pack
+from colorhist._descriptor import pack
 from colorhist._regions import search_region
 from colorhist.evaluation import box_overlap
+from samples import random_segment
 
 HOST_SIZE = (384, 256)
 
@@ -198,8 +199,7 @@ def test_threads_and_segments_change_nothing_and_filters_come_first(scenes, crow
 
 
 def test_any_stored_bytes_give_scores_and_boxes_in_range(scenes, level):
-    rng = np.random.default_rng(3)
-    noise = {name: rng.integers(0, 256, (300, width), np.uint8) for name, width in COLUMNS.items()}
+    noise = random_segment(300, 3)
     for rows in noise.values():
         rows[0], rows[1] = 0, 255
     found = search_region([noise], scenes["coffee"], k=300)

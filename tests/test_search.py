@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 import colorhist as ch
-from colorhist._descriptor import COLUMNS, pack, unpack
+from colorhist._descriptor import pack, unpack
 from colorhist._search import search
+from samples import random_segment
 
 COUNT = 4000
 
@@ -121,9 +122,8 @@ def test_expansion_follows_a_chain_and_keeps_the_best_match_first(described, who
 
 @pytest.mark.parametrize("fill", [0, 255, None])
 def test_any_bytes_give_scores_from_0_to_1(ask, fill, level):
-    random = np.random.default_rng(3)
     low, high = (0, 256) if fill is None else (fill, fill + 1)
-    noise = {name: random.integers(low, high, (2000, n), np.uint8) for name, n in COLUMNS.items()}
+    noise = random_segment(2000, 3, low, high)
     items = [unpack(noise, row) for row in range(20)]
     for found in (ask([noise]), search([noise], items[0], expand=True)):
         assert len(found.rows) >= 10

@@ -20,9 +20,7 @@ const float* light_table() {
   static const auto table = [] {
     std::array<float, 255 * Steps + 1> values{};
     for (std::size_t i = 0; i < values.size(); ++i) {
-      const double x = static_cast<double>(i) / (255 * Steps);
-      values[i] =
-          static_cast<float>(x <= kSrgbKnee ? x / kSrgbSlope : std::pow((x + 0.055) / 1.055, 2.4));
+      values[i] = static_cast<float>(decode_srgb(static_cast<double>(i) / (255 * Steps)));
     }
     return values;
   }();
@@ -30,6 +28,10 @@ const float* light_table() {
 }
 
 }  // namespace
+
+double detail::decode_srgb(double value) {
+  return value <= kSrgbKnee ? value / kSrgbSlope : std::pow((value + 0.055) / 1.055, 2.4);
+}
 
 const float* detail::linear_light_table() { return light_table<1>(); }
 const float* detail::fine_light_table() { return light_table<kLightSteps>(); }

@@ -7,6 +7,9 @@
 
 namespace colorhist::detail {
 
+/// The linear light of an sRGB value, both from 0 to 1.
+double decode_srgb(double value);
+
 /// Linear R, G and B; outside 0 to 1 for a color that sRGB lacks.
 std::array<double, 3> to_linear(const Lab& color);
 

@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::size_t kMaxThreads = 256;
 
-struct Cancelled : std::exception {};
+struct Canceled : std::exception {};
 
 }  // namespace
 
@@ -43,7 +43,7 @@ void parallel_for(std::size_t tasks, const Execution& execution,
   };
   const auto poll = [&](std::size_t index) {
     if (failed.load(std::memory_order_relaxed)) {
-      throw Cancelled();
+      throw Canceled();
     }
     if (index == 0) {
       checkpoint(execution);

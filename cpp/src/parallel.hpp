@@ -20,6 +20,7 @@ struct Worker {
   Execution execution;  ///< For nested calls: one thread, stopping when the whole job does.
 };
 
+/// How many threads parallel_for() uses at most: always at least 1.
 std::size_t worker_count(std::size_t tasks, const Execution& execution);
 
 /// Runs tasks 0 to `tasks` - 1, and rethrows the first exception once all threads have stopped.

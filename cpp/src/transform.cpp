@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/color.hpp"
+#include "gamut.hpp"
 #include "require.hpp"
 
 namespace colorhist {
@@ -19,11 +19,6 @@ namespace {
 constexpr double kSteps = 16384;
 // Three terms are rounded, so a sum may pass its exact bounds by this much.
 constexpr long kSlack = 2;
-
-double linear_light(double level) {
-  const double x = level / 255;
-  return x <= kSrgbKnee ? x / kSrgbSlope : std::pow((x + 0.055) / 1.055, 2.4);
-}
 
 }  // namespace
 
@@ -55,7 +50,7 @@ SrgbTransform::SrgbTransform(const Curves& curves, const Matrix& matrix) {
   }
 
   for (int level = 0; level < 255; ++level) {
-    const auto end = black + static_cast<long>(std::ceil(linear_light(level + 0.5) * steps));
+    const auto end = black + static_cast<long>(std::ceil(decode_srgb((level + 0.5) / 255) * steps));
     encoded_.resize(end, static_cast<std::uint8_t>(level));
   }
   encoded_.resize(black + std::lround(highest * steps) + kSlack + 1, 255);

@@ -42,7 +42,7 @@ def map_images(
     threads: int | None = None,
     executor: Executor | None = None,
     on_error: Callable[[Item, Error], object] | None = None,
-) -> Iterator[Result | None]:
+) -> Generator[Result | None, None, None]:
     """Yields `function(image)` for each image, in order.
 
     The work runs on `threads` threads that end with the iterator, or on `executor` (or a Dask
@@ -104,7 +104,9 @@ def _attempt(function: Callable[[Any], Any], image: object) -> _Outcome:
         return None, error
 
 
-def _results(outcomes: _Outcomes, on_error: Callable[[Any, Error], object] | None) -> Iterator[Any]:
+def _results(
+    outcomes: _Outcomes, on_error: Callable[[Any, Error], object] | None
+) -> Generator[Any, None, None]:
     with closing(outcomes):
         for position, (image, (result, error)) in enumerate(outcomes):
             if error is not None:

@@ -115,6 +115,12 @@ def example(
     return _core.describe_query(pixels, threads)
 
 
+def describer(channel_order: ChannelOrder) -> Callable[[ImageLike | Descriptor], Descriptor]:
+    """`describe` for one image of a batch. A bad option is refused now, and not for each image."""
+    choice(channel_order, "channel_order", get_args(ChannelOrder))
+    return partial(describe, channel_order=channel_order, threads=1)
+
+
 @overload
 def descriptors(
     images: Iterable[ImageLike | Descriptor],
@@ -142,10 +148,8 @@ def descriptors(
     on_error: Callable[[Any, Error], object] | None = None,
 ) -> list[Descriptor] | list[Descriptor | None]:
     """`describe` for many images, in order and in parallel, in the way of `histograms`."""
-    choice(channel_order, "channel_order", get_args(ChannelOrder))
-    work = partial(describe, channel_order=channel_order, threads=1)
-    workers = thread_count(threads)
-    return list(map_images(work, images, threads=workers, executor=executor, on_error=on_error))
+    work = describer(channel_order)
+    return list(map_images(work, images, threads=threads, executor=executor, on_error=on_error))
 
 
 def pack(items: Iterable[Descriptor]) -> dict[str, NDArray[np.uint8]]:

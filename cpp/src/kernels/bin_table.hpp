@@ -9,14 +9,8 @@ namespace {
 
 static_assert(BinTable::kSize % kLanes == 0);
 
-inline void prefetch([[maybe_unused]] const void* address) {
-#if COLORHIST_LANES > 1
-  __builtin_prefetch(address);
-#endif
-}
-
 inline Floats color_byte(const BinTable& bins, int first, int byte) {
-  return convert<Floats>(load<Ints>(bins.colors + first) >> (8 * byte) & 255);
+  return convert<Floats>(channel(load(bins.colors + first), byte));
 }
 
 /// Bins `first`, `first` + 1 and so on.

@@ -1,4 +1,4 @@
-// sRGB to Lab, and CIE94 for pairs. Every level gives the same bits.
+// sRGB to Lab, and CIE94 for pairs. Every level gives the same bits, except in floats_to_lab.
 #pragma once
 
 #include "layout.hpp"

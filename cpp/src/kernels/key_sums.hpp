@@ -8,60 +8,60 @@ namespace colorhist::detail {
 namespace {
 
 /// A value for each key color.
-struct Mix {
+struct KeyMix {
   static constexpr int kVectors = kKeys / kLanes;
   Floats at[kVectors];
 };
 
 template <class Function, class... Mixes>
-inline Mix each(Function function, const Mixes&... mixes) {
-  Mix result;
-  for (int i = 0; i < Mix::kVectors; ++i) {
+inline KeyMix each(Function function, const Mixes&... mixes) {
+  KeyMix result;
+  for (int i = 0; i < KeyMix::kVectors; ++i) {
     result.at[i] = function(mixes.at[i]...);
   }
   return result;
 }
 
-inline Mix load_mix(const float* from) {
-  Mix mix;
-  for (int i = 0; i < Mix::kVectors; ++i, from += kLanes) {
+inline KeyMix load_mix(const float* from) {
+  KeyMix mix;
+  for (int i = 0; i < KeyMix::kVectors; ++i, from += kLanes) {
     mix.at[i] = load(from);
   }
   return mix;
 }
 
-inline void store_mix(float* to, const Mix& mix) {
-  for (int i = 0; i < Mix::kVectors; ++i, to += kLanes) {
+inline void store_mix(float* to, const KeyMix& mix) {
+  for (int i = 0; i < KeyMix::kVectors; ++i, to += kLanes) {
     store(to, mix.at[i]);
   }
 }
 
-inline Mix operator+(const Mix& x, const Mix& y) {
+inline KeyMix operator+(const KeyMix& x, const KeyMix& y) {
   return each([](Floats p, Floats q) { return p + q; }, x, y);
 }
-inline Mix operator-(const Mix& x, const Mix& y) {
+inline KeyMix operator-(const KeyMix& x, const KeyMix& y) {
   return each([](Floats p, Floats q) { return p - q; }, x, y);
 }
-inline Mix operator*(const Mix& x, const Mix& y) {
+inline KeyMix operator*(const KeyMix& x, const KeyMix& y) {
   return each([](Floats p, Floats q) { return p * q; }, x, y);
 }
-inline Mix operator*(const Mix& x, float factor) {
+inline KeyMix operator*(const KeyMix& x, float factor) {
   return each([=](Floats p) { return p * factor; }, x);
 }
-inline Mix roots(const Mix& x) {
+inline KeyMix roots(const KeyMix& x) {
   return each([](Floats p) { return sqrt(p); }, x);
 }
 
 /// Adds by halves, as sum() goes on to do, so that every level adds in the same order.
-inline Floats folded(Mix mix) {
-  for (int half = Mix::kVectors / 2; half > 0; half /= 2) {
+inline Floats folded(KeyMix mix) {
+  for (int half = KeyMix::kVectors / 2; half > 0; half /= 2) {
     for (int i = 0; i < half; ++i) {
       mix.at[i] += mix.at[i + half];
     }
   }
   return mix.at[0];
 }
-inline float total(const Mix& mix) { return sum(folded(mix)); }
+inline float total(const KeyMix& mix) { return sum(folded(mix)); }
 
 /// A color's closeness to a key is (1 - d² / kKeyReach²)^8: nearly a Gaussian of deviation 2.5.
 constexpr float kKeyReach = 10;
@@ -82,12 +82,12 @@ inline int fill_memberships(const RegionPattern& keys, const BinTable& bins, flo
     store(b + i, colors.b * gain);
     store(chroma + i, colors.chroma * gain);
   }
-  const Mix key_l = load_mix(keys.l) * kScale;
+  const KeyMix key_l = load_mix(keys.l) * kScale;
   float closeness[BinTable::kSize];
   int count = 0;
   for (; count < WindowMap::kEmpty && bins.shares[count] != 0; ++count) {
-    Mix close;
-    for (int v = 0, k = 0; v < Mix::kVectors; ++v, k += kLanes) {
+    KeyMix close;
+    for (int v = 0, k = 0; v < KeyMix::kVectors; ++v, k += kLanes) {
       const Floats dl = key_l.at[v] - l[count], dc = load(keys.chroma + k) - chroma[count];
       const Floats da = load(keys.a + k) - a[count], db = load(keys.b + k) - b[count];
       const Floats square = dl * dl + dc * dc * load(keys.chroma_weight + k) +
@@ -104,11 +104,11 @@ inline int fill_memberships(const RegionPattern& keys, const BinTable& bins, flo
   for (int i = 0; i < count; ++i) {
     // Rounding to 1/4096 makes all sums over the windows exact, so no difference is negative.
     const auto round = [](Floats x) { return (x + 2048.0F) - 2048.0F; };
-    const Mix close = load_mix(scratch.memberships[i]);
+    const KeyMix close = load_mix(scratch.memberships[i]);
     store_mix(scratch.memberships[i], each(round, close * (1 / (closeness[i] + kHalfCloseness))));
   }
   for (int i = count; i < BinTable::kSize; ++i) {
-    store_mix(scratch.memberships[i], Mix{});
+    store_mix(scratch.memberships[i], KeyMix{});
   }
   return count;
 }
@@ -151,10 +151,10 @@ class KeySums {
     const int stride = grid.columns + 1;
     auto* corner = scratch.sums;
     for (int x = 0; x < stride; ++x) {
-      store_mix(*corner++, Mix{});
+      store_mix(*corner++, KeyMix{});
     }
     for (int y = 0, cell = 0; y < grid.rows; ++y) {
-      Mix row{};
+      KeyMix row{};
       store_mix(*corner++, row);
       for (int x = 0; x < grid.columns; ++x, ++corner) {
         row = row + mix_at(cell++);
@@ -165,7 +165,7 @@ class KeySums {
 
   Grid grid() const { return grid_; }
 
-  Mix in(const WindowBox& box) const {
+  KeyMix in(const WindowBox& box) const {
     return (at(box.right, box.bottom) - at(box.left, box.bottom)) -
            (at(box.right, box.top) - at(box.left, box.top));
   }
@@ -177,12 +177,12 @@ class KeySums {
     for (int i = 0; i <= kPartsAcross; ++i) {
       xs[i] = cut(box.left, box.right, i);
     }
-    Mix above[kPartsAcross] = {};
+    KeyMix above[kPartsAcross] = {};
     for (int row = 0; row <= kPartsAcross; ++row) {
       const Cut y = cut(box.top, box.bottom, row);
-      Mix left = between(xs[0], y);
+      KeyMix left = between(xs[0], y);
       for (int column = 0; column < kPartsAcross; ++column) {
-        const Mix right = between(xs[column + 1], y), strip = right - left;
+        const KeyMix right = between(xs[column + 1], y), strip = right - left;
         if (row > 0) {
           visit(
               row - 1, column,
@@ -206,15 +206,15 @@ class KeySums {
             static_cast<float>(position % kPartsAcross) / kPartsAcross};
   }
 
-  Mix at(std::ptrdiff_t x, std::ptrdiff_t y) const {
+  KeyMix at(std::ptrdiff_t x, std::ptrdiff_t y) const {
     return load_mix(sums_[y * (grid_.columns + 1) + x]);
   }
 
-  Mix between(const Cut& x, const Cut& y) const {
+  KeyMix between(const Cut& x, const Cut& y) const {
     const auto along = [&](int row) {
       return at(x.before, row) + (at(x.after, row) - at(x.before, row)) * x.fraction;
     };
-    const Mix upper = along(y.before);
+    const KeyMix upper = along(y.before);
     return y.before == y.after ? upper : upper + (along(y.after) - upper) * y.fraction;
   }
 

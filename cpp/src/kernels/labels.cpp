@@ -5,10 +5,6 @@
 namespace colorhist::detail {
 namespace {
 
-inline Floats channel(Uints pixels, int index) {
-  return convert<Floats>(bits_as<Ints>(pixels >> 8 * index & 0xffU));
-}
-
 class Axes {
  public:
   explicit Axes(const int* intervals)
@@ -44,7 +40,8 @@ void hsv(const Pixel* pixels, std::size_t count, const int* intervals, Label* la
   const Floats one = splat(1.0F);
   for (std::size_t i = 0; i < count; i += kLanes) {
     const Uints p = load(pixels + i);
-    const Floats r = channel(p, 0), g = channel(p, 1), b = channel(p, 2);
+    const auto value = [p](int k) { return convert<Floats>(channel(p, k)); };
+    const Floats r = value(0), g = value(1), b = value(2);
     const Floats top = max(r, max(g, b)), range = top - min(r, min(g, b));
     const Floats circle = range * 6.0F;
     Floats hue = top == r ? g - b : top == g ? b - r + range * 2.0F : r - g + range * 4.0F;

@@ -8,14 +8,10 @@ namespace {
 
 // From `ahead` bytes on, which may lie past the array. The hardware's own prefetching stops at
 // each page.
-inline void fetch_ahead([[maybe_unused]] const void* bytes, [[maybe_unused]] std::size_t size,
-                        [[maybe_unused]] std::size_t ahead) {
-#if COLORHIST_LANES > 1
-  const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(bytes) + ahead;
+inline void fetch_ahead(const void* bytes, std::size_t size, std::size_t ahead) {
   for (std::size_t line = 0; line < size; line += 64) {
-    __builtin_prefetch(reinterpret_cast<const void*>(start + line));  // NOLINT(*-no-int-to-ptr)
+    prefetch(bytes, ahead + line);
   }
-#endif
 }
 
 void fetch(const void* bytes, std::size_t size) { fetch_ahead(bytes, size, 0); }

@@ -41,7 +41,7 @@ struct Scorer {
 
   /// What divides the sum of sqrt(q * h) for a box. A query with holes matches a box that has other
   /// colors there, and a box with more of the keys than the query has gains nothing by it.
-  float norm(const Mix& mix, int area) const {
+  float norm(const KeyMix& mix, int area) const {
     return root(pattern.mass * max(pattern.mass * static_cast<float>(area), total(mix)));
   }
 
@@ -56,16 +56,16 @@ struct Scorer {
 
   /// The score of a box, or 0 if it cannot pass `to_beat`.
   float score(const WindowBox& box, float to_beat) const {
-    const Mix mix = sums.in(box);
+    const KeyMix mix = sums.in(box);
     const float scale = prior(box) / norm(mix, area_of(box));
     // Splitting two mixes into parts can only lower their coefficient.
     const float whole = total(roots(mix) * load_mix(pattern.whole)) * scale;
     if (!(whole > to_beat)) {
       return 0;
     }
-    Mix straight{}, mirrored{};
-    sums.for_parts(box, [&](int row, int column, const Mix& part) {
-      const Mix found = roots(part);
+    KeyMix straight{}, mirrored{};
+    sums.for_parts(box, [&](int row, int column, const KeyMix& part) {
+      const KeyMix found = roots(part);
       straight = straight + found * load_mix(pattern.parts[row * kPartsAcross + column]);
       mirrored = mirrored + found * load_mix(pattern.parts[(row + 1) * kPartsAcross - 1 - column]);
     });
@@ -75,7 +75,7 @@ struct Scorer {
 
   /// The place on a lattice where a box of this size has the best mix. For blocks only.
   WindowBox best_place(int width, int height) const {
-    const Mix query = load_mix(pattern.whole);
+    const KeyMix query = load_mix(pattern.whole);
     const int last_x = sums.grid().columns - width, last_y = sums.grid().rows - height;
     const int step_x = (width + 3) / 4, step_y = (height + 3) / 4;
     // Summing the lanes in a loop of its own shortens the chains that the CPU has to overlap.
@@ -86,7 +86,7 @@ struct Scorer {
       const int top = min(y, last_y);
       for (int x = 0; x < last_x + step_x; x += step_x, ++count) {
         const int left = min(x, last_x);
-        const Mix mix = sums.in({left, top, left + width, top + height});
+        const KeyMix mix = sums.in({left, top, left + width, top + height});
         products[count] = folded(roots(mix) * query);
         masses[count] = folded(mix);
         places[count] = top << 16 | left;
@@ -205,7 +205,7 @@ void learn_pattern(const BinTable& bins, const WindowMap& windows, RegionScratch
   const float per_window = 1 / static_cast<float>(area_of(box));
   pattern.mass = total(sums.in(box)) * per_window;
   store_mix(pattern.whole, roots(sums.in(box) * per_window));
-  sums.for_parts(box, [&](int row, int column, const Mix& part) {
+  sums.for_parts(box, [&](int row, int column, const KeyMix& part) {
     store_mix(pattern.parts[row * kPartsAcross + column], roots(part * per_window));
   });
   pattern.brightness = brightness(bins, scratch, grid, box);
@@ -219,9 +219,9 @@ void learn_pattern(const BinTable& bins, const WindowMap& windows, RegionScratch
 }
 
 /// The mix of the whole image, from 0 to kFullShare. Leaves the memberships in `scratch`.
-Mix image_mix(const RegionPattern& pattern, const BinTable& bins, RegionScratch& scratch) {
+KeyMix image_mix(const RegionPattern& pattern, const BinTable& bins, RegionScratch& scratch) {
   const int count = fill_memberships(pattern, bins, 1, scratch);
-  Mix mix{};
+  KeyMix mix{};
   for (int i = 0; i < count; ++i) {
     mix = mix + load_mix(scratch.memberships[i]) * static_cast<float>(bins.shares[i]);
   }
@@ -229,7 +229,7 @@ Mix image_mix(const RegionPattern& pattern, const BinTable& bins, RegionScratch&
 }
 
 float key_presence(const RegionPattern& pattern, const BinTable& bins, RegionScratch& scratch) {
-  const Mix found = roots(image_mix(pattern, bins, scratch) * (1.0F / kFullShare));
+  const KeyMix found = roots(image_mix(pattern, bins, scratch) * (1.0F / kFullShare));
   const auto met = [](Floats has, Floats needs) {
     // Enough for a box of a twentieth of the image counts most; more breaks ties.
     return (min(has * 4.5F, needs) + min(has, needs) * 0.05F) * needs;

@@ -99,7 +99,7 @@ inline void store(void* to, V value) {
 }
 
 /// Starts to load the memory `ahead` bytes past `at`, which need not exist.
-inline void prefetch([[maybe_unused]] const void* at, [[maybe_unused]] std::size_t ahead) {
+inline void prefetch([[maybe_unused]] const void* at, [[maybe_unused]] std::size_t ahead = 0) {
 #if COLORHIST_LANES > 1
   // NOLINTNEXTLINE(performance-no-int-to-ptr): as a pointer, the sum could be out of bounds.
   __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(at) + ahead));
@@ -122,6 +122,9 @@ inline To convert(From value) {
   return __builtin_convertvector(value, To);
 #endif
 }
+
+/// Byte `index` of each lane: red, green, blue or alpha of a Pixel.
+inline Ints channel(Uints pixels, int index) { return bits_as<Ints>(pixels >> 8 * index & 0xffU); }
 
 template <class T>
 inline Vector<T> splat(T value) {

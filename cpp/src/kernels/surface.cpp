@@ -5,8 +5,6 @@
 namespace colorhist::detail {
 namespace {
 
-inline Ints channel(Uints pixels, int index) { return bits_as<Ints>(pixels >> 8 * index & 0xffU); }
-
 void contrast(const Pixel* const* rows, std::size_t count, std::int32_t* contrasts) {
   const Pixel *above = rows[0], *at = rows[1], *below = rows[2];
   for (std::size_t i = 0; i < count; i += kLanes) {

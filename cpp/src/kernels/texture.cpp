@@ -46,12 +46,12 @@ bool round_pixels(const float* __restrict sums, std::size_t count, float most,
 void split(const Pixel* pixels, const TexturePlanes& planes) {
   for (std::size_t i = 0; i < planes.size; i += kLanes) {
     const Uints p = load(pixels + i);
-    const auto channel = [&](int k) { return convert<Floats>(bits_as<Ints>(p >> 8 * k & 0xffU)); };
-    const Floats r = channel(0), g = channel(1), b = channel(2);
+    const auto value = [p](int k) { return convert<Floats>(channel(p, k)); };
+    const Floats r = value(0), g = value(1), b = value(2);
     store(planes.luma + i, (r * 77.0F + g * 150.0F + b * 29.0F) * (1.0F / 256));
     store(planes.red_green + i, r - g);
     store(planes.yellow_blue + i, (r + g) * 0.5F - b);
-    store(planes.cover + i, channel(3) / 255.0F);
+    store(planes.cover + i, value(3) / 255.0F);
   }
 }
 

@@ -8,6 +8,7 @@
 #include "../dispatch.hpp"
 #include "../kernels/contents.hpp"
 #include "../kernels/words.hpp"
+#include "bytes.hpp"
 #include "condense.hpp"
 
 namespace colorhist::detail {
@@ -16,10 +17,6 @@ namespace {
 std::uint16_t stored_share(double weight, double total) {
   return static_cast<std::uint16_t>(
       std::min<double>(std::ceil(weight / total * kFullShare), kFullShare));
-}
-
-std::uint32_t stored_byte(double value) {
-  return static_cast<std::uint32_t>(std::clamp(value, 0.0, 255.0) + 0.5);
 }
 
 WordShares count_words(const Cells& cells) {
@@ -62,9 +59,9 @@ BinTable tabulate(const Cells& cells, const Clustering& clustering, const Conden
   for (std::size_t bin = 0; bin < bins.colors.size(); ++bin) {
     const Lab& color = bins.colors[bin];
     const double spread = std::sqrt(squares[bin] / bins.weights[bin]);
-    table.colors[bin] = stored_byte(color.l * BinTable::kLightnessSteps) |
-                        stored_byte(color.a + 128) << 8 | stored_byte(color.b + 128) << 16 |
-                        stored_byte(spread * BinTable::kSpreadSteps) << 24;
+    table.colors[bin] = to_byte(color.l * BinTable::kLightnessSteps) | to_byte(color.a + 128) << 8 |
+                        to_byte(color.b + 128) << 16 |
+                        std::uint32_t{to_byte(spread * BinTable::kSpreadSteps)} << 24;
     table.shares[bin] = stored_share(bins.weights[bin], total);
   }
   return table;

@@ -4,6 +4,7 @@
 
 #include "../lloyd.hpp"
 #include "../ranking.hpp"
+#include "bytes.hpp"
 #include "colorhist/descriptor.hpp"
 #include "look.hpp"
 

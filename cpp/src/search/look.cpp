@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "../dispatch.hpp"
+#include "bytes.hpp"
 #include "projection.hpp"
 
 namespace colorhist::detail {

@@ -93,7 +93,7 @@ class alignas(64) Best {
 template <class Run>
 std::vector<Match> gather(std::size_t tasks, const Best& empty, const Execution& execution,
                           Run run) {
-  std::vector<Best> bests(std::max<std::size_t>(worker_count(tasks, execution), 1), empty);
+  std::vector<Best> bests(worker_count(tasks, execution), empty);
   parallel_for(tasks, execution, [&](std::size_t task, const Worker& worker) {
     run(task, bests[worker.index], worker);
   });

@@ -6,6 +6,7 @@
 
 #include "../dispatch.hpp"
 #include "../kernels/texture.hpp"
+#include "bytes.hpp"
 
 namespace colorhist::detail {
 namespace {

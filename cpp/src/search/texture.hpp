@@ -1,7 +1,6 @@
 // What a thumbnail's neighborhoods say about it. A mirror image gives the same measures.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <vector>
@@ -20,11 +19,6 @@ constexpr std::size_t kPatternClasses = 35, kEdgeClasses = 16;
 
 /// Similarity falls by a factor of e for this much squared distance between two textures.
 constexpr double kTextureUnit = 24000;
-
-/// The nearest byte.
-inline std::uint8_t to_byte(double value) {
-  return static_cast<std::uint8_t>(std::clamp(value + 0.5, 0.0, 255.0));
-}
 
 struct Texture {
   std::vector<Levels> levels;  ///< For each bin, in pixels.

@@ -9,7 +9,6 @@ from typing import TypeVar
 import click
 
 import colorhist as ch
-from colorhist._arguments import thread_count
 from colorhist._batch import map_images
 from colorhist.cli import terminal
 from colorhist.cli.outputs import STANDARD_STREAM
@@ -99,12 +98,12 @@ class Inputs:
         results = map_images(
             lambda position: function(self.image(self.names[position])),
             range(len(self.names)),
-            threads=thread_count(threads),
+            threads=threads,
             on_error=report,
         )
         barren = dict.fromkeys(o for n, o in zip(self.names, self._origins, strict=True) if n != o)
         bar = Progress("Reading", len(self.names), shown=progress)
-        with bar, closing(results):  # type: ignore[type-var]
+        with bar, closing(results):
             for position, result in enumerate(bar.track(results)):
                 if result is not None:
                     barren.pop(self._origins[position], None)

@@ -12,7 +12,6 @@ from colorhist.cli import terminal
 from colorhist.cli.inputs import problem, report_skipped
 from colorhist.cli.progress import Progress
 from colorhist.display.text import counted
-from colorhist.errors import IndexBusyError
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -42,11 +41,6 @@ def as_typed(path: str, folder: str | None) -> str:
     return path
 
 
-def holds_any(index: ch.Index, folder: str | None) -> bool:
-    """Whether the index has an image under `folder`, or with None, any at all."""
-    return next(index.ids(folder), None) is not None
-
-
 def refresh(
     index: ch.Index, folder: str, threads: int | None, executor: Executor | None = None
 ) -> UpdateReport:
@@ -60,7 +54,7 @@ def refresh(
         while True:
             try:
                 report = index.update(folder, threads=threads, executor=executor, progress=show)
-            except IndexBusyError:
+            except ch.IndexBusyError:
                 if not waiting:
                     terminal.note("Waiting for another process that is updating this index...")
                 waiting = True

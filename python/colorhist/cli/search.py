@@ -11,7 +11,6 @@ from colorhist.cli.questions import Question
 from colorhist.cli.refresh import (
     PATIENCE,
     as_typed,
-    holds_any,
     refresh,
     report_failures,
     require_folder,
@@ -20,7 +19,6 @@ from colorhist.cli.sheets import check_sheet, save_sheet
 from colorhist.display.cards import Card
 from colorhist.display.sheet import Section
 from colorhist.display.text import counted
-from colorhist.errors import IndexFormatError
 
 if TYPE_CHECKING:
     from colorhist.index import Hit
@@ -153,8 +151,10 @@ def _cached(folder: str) -> "ch.Index":
     require_folder(folder)
     try:
         return ch.Index(cache.place_index(folder), timeout=PATIENCE)
-    except IndexFormatError as error:
-        raise IndexFormatError(f"{error}. It is only a cache: delete it to start afresh") from error
+    except ch.IndexFormatError as error:
+        raise ch.IndexFormatError(
+            f"{error}. It is only a cache: delete it to start afresh"
+        ) from error
     except OSError as error:
         terminal.note(f"Searching without keeping an index: {error}")
         return ch.Index()
@@ -166,7 +166,7 @@ def _as_it_is(path: str | None, folder: str | None) -> "ch.Index":
         lack = f"{folder!r} has no index yet" if path is None else f"there is no index at {path!r}"
         raise ch.ArgumentError(f"{lack}; make one with `colorhist index`")
     index = ch.Index(place, read_only=True)
-    if folder is not None and not holds_any(index, folder):
+    if folder is not None and next(index.ids(folder), None) is None:
         index.close()
         raise ch.ArgumentError(f"nothing under {folder!r} is indexed; run `colorhist index` on it")
     return index

@@ -10,7 +10,7 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from colorhist._arguments import thread_count, wrong_type
+from colorhist._arguments import wrong_type
 from colorhist._batch import map_images
 from colorhist._binning import Regular
 from colorhist._extract import Accumulation, Weighting
@@ -116,10 +116,7 @@ def score_method(
         raise wrong_type("method", "a function from paths to a matrix of scores", method)
     labels = _labels(folder, on_error)
     shapes = map_images(
-        lambda path: small_photo(path).shape,
-        list(labels),
-        threads=thread_count(threads),
-        on_error=on_error,
+        lambda path: small_photo(path).shape, list(labels), threads=threads, on_error=on_error
     )
     labels = {path: labels[path] for path, shape in zip(labels, shapes, strict=True) if shape}
     _check_classes(labels)

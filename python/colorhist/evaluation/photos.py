@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from colorhist._arguments import listed, thread_count
+from colorhist._arguments import listed
 from colorhist._batch import map_images
 from colorhist.errors import ArgumentError, Error
 from colorhist.reading import ImageLike, find_images, load_pixels, read_image
@@ -84,6 +84,6 @@ def draw_photos(
     drawn: list[Photo] = []
     while waiting and (missing := count - len(drawn)):
         batch, waiting = waiting[:missing], waiting[missing:]
-        read = map_images(standard_photo, batch, threads=thread_count(threads), on_error=on_error)
+        read = map_images(standard_photo, batch, threads=threads, on_error=on_error)
         drawn += [photo for photo in read if photo is not None]
     return drawn

@@ -47,7 +47,7 @@ class Study:
         on_error: Callable[[Item, Error], Any] | None = None,
     ) -> Iterator[tuple[Item, Result]]:
         """The items and their results, computed in parallel. Those that fail go to `on_error`."""
-        results: Any = map_images(function, items, threads=self.threads, on_error=on_error)
+        results = map_images(function, items, threads=self.threads, on_error=on_error)
         with closing(results):
             self.report(0, len(items), stage)
             for done, (item, result) in enumerate(zip(items, results, strict=True), 1):

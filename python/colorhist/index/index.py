@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Generator, Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import closing
 from functools import partial
-from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar, cast, get_args
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
 
-from colorhist._arguments import choice, flag, listed, real, thread_count, wrong_type
+from colorhist._arguments import flag, listed, real, thread_count, wrong_type
 from colorhist._batch import map_images
 from colorhist._containing import ColorShares, search_containing
-from colorhist._descriptor import Descriptor, describe
+from colorhist._descriptor import Descriptor, describer
 from colorhist._extract import ChannelOrder
 from colorhist._histogram import Histogram
 from colorhist._regions import search_region
@@ -156,15 +156,13 @@ class Index:
         """
         keys = to_keys(listed(ids, "ids", "ids"), "ids")
         editing.require_different(keys)
-        choice(channel_order, "channel_order", get_args(ChannelOrder))
-        workers = thread_count(threads)
+        work, workers = describer(channel_order), thread_count(threads)
         if isinstance(images, list | tuple) and all(type(i) is Descriptor for i in images):
             workers, executor = 1, None
-        work = partial(describe, channel_order=channel_order, threads=1)
         described = map_images(work, images, threads=workers, executor=executor, on_error=on_error)
         if isinstance(images, Sized) and len(images) != len(keys):
             raise ArgumentError(f"ids has {len(keys)} items, but images has {len(images)}")
-        with closing(cast("Generator[Any, None, None]", described)):
+        with closing(described):
             self._write(partial(editing.add, keys=keys, described=described))
 
     def remove(self, ids: Iterable[IdLike]) -> int:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias, cast
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import PIL
 
@@ -89,7 +89,7 @@ class Update:
             read_file, self._to_decode(), threads=threads, executor=executor, on_error=self._fail
         )
         try:
-            with closing(cast("Generator[Reading | None, None, None]", readings)):
+            with closing(readings):
                 for reading in readings:
                     file = self._in_flight.pop(next(iter(self._in_flight)))
                     if reading is not None:
