@@ -106,8 +106,16 @@ class _Extraction(NamedTuple):
             named = None
             if weights.dtype.char not in "?BHfd":
                 weights = weights.astype(np.float64)
-        grid = _GRID if self.grid is _GRID else integers(self.grid, "grid", 2)
-        values = (self.binning, named, self.neighborhood, self.accumulation, self.exponent, *grid)
+        rows, columns = _GRID if self.grid is _GRID else integers(self.grid, "grid", 2)
+        values = (
+            self.binning,
+            named,
+            self.neighborhood,
+            self.accumulation,
+            self.exponent,
+            rows,
+            columns,
+        )
         try:
             options = _known_options(*values)
         except TypeError:
