@@ -2,6 +2,7 @@
 // centroid's density is tabulated once for each cell, and a similarity is then a short sum of rows.
 #include "colorhist/kmeans.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <unordered_map>
 
@@ -23,11 +24,11 @@ constexpr auto kReach = static_cast<float>(kRadius);
 // With this few bins in all, each is a cell of its own and nothing is rounded.
 constexpr std::size_t kExactBins = 1 << 15;
 
-// Cells about 2 CIE94 units wide.
+// Cells about 2.5 CIE94 units wide.
 std::uint64_t cell_key(const Lab& color, float chroma) {
-  const double scale = 0.5 / (1 + 0.012 * chroma);
+  const double scale = 0.4 / (1 + 0.012 * chroma);
   const auto place = [](double x) { return static_cast<std::uint64_t>(x + 1024); };
-  return place(color.l * 0.5) << 32 | place(color.a * scale + 0.5) << 16 |
+  return place(color.l * 0.4) << 32 | place(color.a * scale + 0.5) << 16 |
          place(color.b * scale + 0.5);
 }
 
@@ -86,6 +87,12 @@ class HistogramSpace {
 
   double similarity(std::size_t i, const Histogram& centroid) const {
     return colorhist::similarity(items_[i], centroid);
+  }
+
+  // The rounding of many small bins cancels out; that of one large bin does not.
+  float error(std::size_t i) const {
+    const float top = *std::max_element(&weights_[starts_[i]], weights_.data() + starts_[i + 1]);
+    return 0.02F + 0.12F * top * top * top;
   }
 
   Histogram mean(const std::vector<std::uint32_t>& members, const Execution& execution) const {

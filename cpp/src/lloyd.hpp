@@ -5,10 +5,11 @@
 //   Centroid item(std::size_t i) const;
 //   Centroid mean(const std::vector<std::uint32_t>& members, const Execution&) const;
 //   double similarity(std::size_t i, const Centroid&) const;
+//   float error(std::size_t i) const;
 //   void estimate(const Centroid* centroids, std::size_t count, const Execution&, Visit) const;
 //
 // estimate() takes at most kCentroidBatch centroids and calls visit(i, scores) once for each item,
-// from any thread, with similarities that are within kEstimateError of the exact ones.
+// from any thread, with similarities that are within about error(i) of the exact ones.
 #pragma once
 
 #include <algorithm>
@@ -29,7 +30,6 @@ namespace colorhist::detail {
 
 constexpr std::size_t kCentroidBatch = 64;
 constexpr std::size_t kSeedTrials = 12;
-constexpr float kEstimateError = 0.04F;
 
 template <class Space>
 class Lloyd {
@@ -118,7 +118,7 @@ class Lloyd {
         if (!exact) {
           return offer(i, top, scores[top]);
         }
-        const float floor = std::max(fits[i], scores[top]) - 2 * kEstimateError;
+        const float floor = std::max(fits[i], scores[top]) - 2 * space_.error(i);
         for (std::size_t c = 0; c < count; ++c) {
           if (scores[c] >= floor) {
             offer(i, c, static_cast<float>(space_.similarity(i, centroids_[first + c])));

@@ -61,6 +61,8 @@ class LookSpace {
                      merge_levels(merge_levels(pick(levels.data(), order), fine), kept), texture);
   }
 
+  static float error(std::size_t /*i*/) { return 0; }
+
   template <class Visit>
   void estimate(const Look* centroids, std::size_t count, const Execution& execution,
                 Visit visit) const {
