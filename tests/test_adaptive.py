@@ -86,6 +86,13 @@ def test_the_minimum_share_decides_whether_a_speck_is_a_bin():
     assert result.weights.sum() == 256 * 384
 
 
+def test_noise_around_a_color_stays_one_bin_and_a_far_speck_keeps_its_own():
+    image = stripes([(60, 110, 60), (200, 190, 170), (0, 0, 250)], width=100, height=100)[:, :201]
+    image[20:, 200] = image[20:, 199]
+    noisy = np.clip(image + np.random.default_rng(0).normal(0, 3, image.shape), 0, 255)
+    assert ch.histogram(noisy.astype(np.uint8)).weights.tolist() == [10080, 10000, 20]
+
+
 def test_close_colors_share_a_bin_at_their_mean():
     image = stripes([(100, 100, 100)] * 3 + [(116, 116, 116)])
     np.testing.assert_allclose(ch.histogram(image).lab, [ch.to_lab(image).mean((0, 1))], atol=1e-3)

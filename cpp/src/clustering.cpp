@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <tuple>
 #include <utility>
 
 #include "dispatch.hpp"
@@ -62,6 +63,47 @@ class Seeder {
   const std::vector<float>& shares_;
   std::vector<float> peaks_;
 };
+
+// The rule spends bins on the faint fringes of a photo's colors, where they lower the error least.
+// Each of those moves into one of the clusters with the most error. A speck of its own color, far
+// from the rest, stays.
+void rebalance(const Points& points, std::vector<Lab>& centers, float separation,
+               const Execution& execution) {
+  constexpr double kFaint = 0.003;
+  struct Load {
+    double share = 0, error = 0, worst = 0;
+    std::size_t worst_point = 0;
+  };
+  Nearest nearest;
+  nearest.find(points.colors, Cloud(centers), execution);
+  std::vector<Load> loads(centers.size());
+  for (std::size_t i = 0; i < points.weights.size(); ++i) {
+    Load& load = loads[nearest.labels[i]];
+    const double error = points.weights[i] * std::sqrt(nearest.squares[i]);
+    load.share += points.weights[i];
+    load.error += error;
+    load.worst_point = error > load.worst ? i : load.worst_point;
+    load.worst = std::max(error, load.worst);
+  }
+  std::vector<std::uint32_t> order(centers.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end(), [&](std::uint32_t i, std::uint32_t j) {
+    return std::tie(loads[j].error, i) < std::tie(loads[i].error, j);
+  });
+  auto crowded = order.begin();
+  const double near = 1.5 * std::sqrt(separation);
+  for (auto faint = order.end() - 1; faint > crowded; --faint) {
+    const double share = loads[*faint].share;
+    const auto takes_over = [&](std::uint32_t k) {
+      return loads[k].share > share && delta_e(centers[k], centers[*faint]) < near;
+    };
+    // A split saves about a fifth of a cluster's error; the fringe's own grows by half of `near`.
+    if (share < kFaint && 5 * share * near < 2 * loads[*crowded].error &&
+        std::any_of(order.begin(), faint, takes_over)) {
+      centers[*faint] = points.colors[loads[*crowded++].worst_point];
+    }
+  }
+}
 
 // One step toward the means, lengthened and with momentum: plain steps take three times as many.
 Lab hurried(const Lab& previous, const Lab& center, const Lab& mean) {
@@ -240,6 +282,10 @@ Clustering cluster(const Cloud& points, const std::vector<double>& weights, cons
       break;
     }
     centers = std::move(moved);
+  }
+  // A drawing has few points for each bin, and no fringes.
+  if (passes.rebalancing && points.size() > 8 * centers.size()) {
+    rebalance(few, centers, separation, execution);
   }
   // The histogram will count the points between the radius and the separation, so they get a say.
   settle(few, centers, {passes.settling, std::max(radius, separation), false}, execution);

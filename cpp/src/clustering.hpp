@@ -76,6 +76,7 @@ Clustering assign(const Cloud& points, const std::vector<double>& weights, std::
 struct Passes {
   int rule = 3;
   int settling = 6;
+  bool rebalancing = false;  ///< Whether faint bins beside larger ones move to where the error is.
 };
 
 /// Our form of the rule. Weights are positive; among equal ones, the earlier point comes first.

@@ -43,7 +43,7 @@ WindowCounts count(const ImageView& image, const HistogramOptions& options, Grid
   } else if (rule != nullptr) {
     const int bits = cell_bits(rule->radius * std::min(rule->separation, 2.0));
     const Cells cells = sum_cells(frame, bits, execution);
-    Clustering clustering = cluster(cells.colors, cells.weights, *rule, execution);
+    Clustering clustering = cluster(cells.colors, cells.weights, *rule, execution, {2, 5, true});
     if (!weighted && grid.rows * grid.columns == 1) {
       // The cells have counted every pixel already.
       return {Histogram(std::move(clustering.centers), clustering.weights), clustering.weights};
