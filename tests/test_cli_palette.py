@@ -97,6 +97,10 @@ def test_shares_of_named_swatches(cli, flag):
         '\ufeffSKU,Name,Hex\r\n1,"Rosé",CC1111\r\n2,Ink,000066\r\n,,\r\n',
         "Color,Hex\nRosé,#c11\nInk,#006",
         "Rosé, rgb(200, 10, 10)\n\nInk, navy",
+        "name;hex;price\nRosé;#c11;1,50\nInk;rgb(0, 0, 102);2",
+        "Rosé\t#c11\t\nInk\t#006\t\n",
+        "Color,Hex code\nRosé,#c11\nInk,#006",
+        "#c11,Rosé,\n#006,Ink,\n",
     ],
 )
 def test_swatches_from_a_file(cli, flag, text):
@@ -107,6 +111,20 @@ def test_swatches_from_a_file(cli, flag, text):
         "input"
         in cli("palette", flag, "--swatches-file", "shop.csv", "-o", "shop.csv", status=2).err
     )
+
+
+@pytest.mark.parametrize("text", ["#14213d,Navy\n", "Color,Hex code\nNavy,#14213d\n"])
+def test_a_swatch_named_like_a_css_color_keeps_its_code(cli, flag, text):
+    Path("shop.csv").write_text(text)
+    assert "#14213d\t1.0000\tNavy" in cli("palette", flag, "--swatches-file", "shop.csv").out
+
+
+@pytest.mark.parametrize(
+    ("text", "message"), [("name,hex\nInk,#006\n\nTotal,\n", "line 4"), ("hex\n", "no colors")]
+)
+def test_a_bad_swatch_file_is_explained(cli, flag, text, message):
+    Path("shop.csv").write_text(text)
+    assert message in cli("palette", flag, "--swatches-file", "shop.csv", status=2).err
 
 
 @pytest.mark.parametrize(
