@@ -137,9 +137,50 @@ def test_text_has_two_colors(ink, paper, size):
     assert ch.palette(image).hex == [hex_of(paper), hex_of(ink)]
 
 
+@pytest.mark.parametrize(("size", "quality"), [((300, 158), 60), ((64, 34), None)])
+def test_a_compressed_or_tiny_flag_has_no_blends(size, quality):
+    flag = Image.new("RGB", (1200, 650), WHITE)
+    draw = ImageDraw.Draw(flag)
+    for top in range(0, 650, 100):
+        draw.rectangle((0, top, 1200, top + 49), RED)
+    draw.rectangle((0, 0, 480, 349), NAVY)
+    for x, y in np.ndindex(6, 9):
+        draw.circle((40 + 76 * x + y % 2 * 20, 30 + 35 * y), 11, WHITE)
+    flag = flag.resize(size, Image.Resampling.BOX)
+    result = ch.palette(jpeg(flag, quality) if quality else flag)
+    assert len(result) == 3
+    assert gaps(result, [RED, WHITE, NAVY]).max() < 2
+
+
+def test_muted_text_is_no_blend_of_the_page_and_other_text():
+    inks = ["#d4d4d4", "#ce9178", "#6a9955"]
+    image = Image.new("RGB", (600, 400), "#1e1e1e")
+    for column, ink in enumerate(inks):
+        ImageDraw.Draw(image).text(
+            (10 + 190 * column, 5), "return value_12(x)\n" * 20, ink, ImageFont.load_default(14)
+        )
+    assert sorted(ch.palette(image).hex) == sorted(["#1e1e1e", *inks])
+
+
+def test_the_shades_of_pixel_art_are_no_blends():
+    sprite = np.full((32, 32), 255, np.uint8)
+    sprite[8:24, 8:24] = 0
+    sprite[9:23, 9:23] = np.random.default_rng(0).choice([85, 170], (14, 14))
+    assert sorted(ch.palette(sprite).hex) == ["#000000", "#555555", "#aaaaaa", "#ffffff"]
+
+
 def test_a_flat_color_between_two_others_is_no_blend():
     image = np.hstack([solid(WHITE, 99, 200), solid((128,) * 3, 99, 8), solid((0, 0, 0), 99, 90)])
     assert ch.palette(image).hex == ["#ffffff", "#000000", "#808080"]
+
+
+@pytest.mark.parametrize("gray", [225, 220, 215])
+def test_flat_colors_ten_units_apart_stay_apart(gray):
+    page = Image.new("RGB", (300, 200), WHITE)
+    draw = ImageDraw.Draw(page)
+    draw.rectangle((0, 0, 90, 200), (gray,) * 3)
+    draw.text((110, 8), "The quick brown fox\n" * 6, NAVY, ImageFont.load_default(18))
+    assert ch.palette(page).hex == [hex_of(WHITE), hex_of((gray,) * 3), hex_of(NAVY)]
 
 
 def test_a_chart_keeps_ten_flat_colors():
@@ -202,6 +243,29 @@ def test_only_backdrop_joined_to_the_border_goes(level, name, quality):
     assert len(result) == 2
     assert gaps(result, [RED, WHITE]).max() < (3 if quality else 1e-9)
     assert result.weights == pytest.approx([14400, 1200], rel=0.12 if quality else 0.01)
+
+
+def with_shadow(backdrop, color, darkness):
+    shadow = Image.new("L", (400, 400))
+    ImageDraw.Draw(shadow).ellipse((90, 290, 340, 350), 255)
+    shade = np.asarray(shadow.filter(ImageFilter.GaussianBlur(12)))[..., None] / 255
+    image = (np.array(backdrop) * (1 - darkness * shade)).round().astype(np.uint8)
+    image[80:320, 130:270] = color
+    return image
+
+
+@pytest.mark.parametrize("darkness", [0.2, 0.5])
+@pytest.mark.parametrize("backdrop", [WHITE, (250, 210, 60)])
+def test_a_soft_shadow_goes_with_the_backdrop(backdrop, darkness):
+    result = ch.palette(with_shadow(backdrop, NAVY, darkness), background="auto")
+    assert result.hex == [hex_of(NAVY)]
+    assert result.weights[0] == pytest.approx(240 * 140, rel=0.02)
+
+
+@pytest.mark.parametrize("gray", [130, 160, 190])
+def test_an_object_as_gray_as_its_shadow_stays(gray):
+    kept = ch.background_mask(with_shadow(WHITE, (gray,) * 3, 0.5))
+    assert kept[80:320, 130:270].mean() > 0.85
 
 
 def test_nothing_is_dropped_unless_asked():

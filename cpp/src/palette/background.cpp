@@ -1,5 +1,6 @@
 // Finds the pixels of a backdrop: those near the fitted color, flooded from the border.
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <utility>
 #include <vector>
@@ -14,7 +15,25 @@ namespace {
 using namespace detail;
 
 // The first two are the values of the finished mask.
-enum State : std::uint8_t { kBackdrop, kKept, kOpen };
+enum State : std::uint8_t { kBackdrop, kKept, kOpen, kShadow };
+
+// The most that a soft shadow changes, in 8-bit levels, over 1/200 of the image.
+constexpr int kSteepestShadow = 18;
+
+// Whether the pixel is the backdrop's color in less light.
+bool is_shaded_backdrop(const Frame& frame, const BackdropFit& fit, std::ptrdiff_t y,
+                        std::ptrdiff_t x) {
+  Pixel pixels[kPadding];
+  frame.read_pixels(y, x, 1, pixels);
+  const Rgb color = color_of(pixels[0]);
+  const Parabolas expected = fit.along(y, x);
+  const float r = expected.terms[0][0], g = expected.terms[1][0], b = expected.terms[2][0];
+  const float light = static_cast<float>(color.r + color.g + color.b) / std::max(r + g + b, 1.0F);
+  const auto off = [light](float seen, float lit) { return std::abs(seen - light * lit); };
+  return light > 0.3F && light < 1 &&
+         std::max({off(color.r, r), off(color.g, g), off(color.b, b)}) <=
+             static_cast<float>(fit.tolerance());
+}
 
 class Map {
  public:
@@ -61,6 +80,44 @@ class Map {
     for (std::ptrdiff_t x = 0; x < width_; ++x) {
       clear_outward(x, width_, top);
       clear_outward((height_ - 1) * width_ + x, -width_, top);
+    }
+  }
+
+  // Follows shadows past the depth at which the flood stopped. It goes in straight lines: where a
+  // shadow matches a gray object and no edge parts them, a flood would take all of the object.
+  void follow_shadows(const Frame& frame, const BackdropFit& fit) {
+    const std::ptrdiff_t reach = std::max<std::ptrdiff_t>(2, std::max(width_, height_) / 200);
+    std::ptrdiff_t found = 0;
+    const auto follow = [&](std::ptrdiff_t y, std::ptrdiff_t x, int down, int right) {
+      const auto inside = [&](std::ptrdiff_t row, std::ptrdiff_t column) {
+        return row >= 0 && row < height_ && column >= 0 && column < width_;
+      };
+      const std::ptrdiff_t step = down * width_ + right;
+      std::ptrdiff_t at = y * width_ + x;
+      if (!inside(y - reach * down, x - reach * right) || states_[at - step] != kBackdrop ||
+          deviations_[at - reach * step] <= tolerance_) {
+        return;
+      }
+      for (; inside(y, x) && states_[at] != kBackdrop; y += down, x += right, at += step) {
+        if (std::abs(deviations_[at] - deviations_[at - reach * step]) > kSteepestShadow ||
+            (states_[at] != kShadow && !is_shaded_backdrop(frame, fit, y, x))) {
+          return;
+        }
+        found += states_[at] != kShadow;
+        states_[at] = kShadow;
+      }
+    };
+    each_edge([&](std::ptrdiff_t y, std::ptrdiff_t x) {
+      for (const int sign : {-1, 1}) {
+        follow(y, x, sign, 0);
+        follow(y, x, 0, sign);
+      }
+    });
+    // A shadow larger than what casts it is more likely a gray object with soft edges.
+    std::uint8_t* end = states_ + width_ * height_;
+    if (found > 0) {
+      const bool likely = 2 * found < (end - states_) - std::count(states_, end, kBackdrop);
+      std::replace(states_, end, kShadow, likely ? kBackdrop : kKept);
     }
   }
 
@@ -214,6 +271,7 @@ bool background_mask(const ImageView& image, std::uint8_t* keep, const Execution
   if (const std::optional<BackdropFit> fit = BackdropFit::of(frame)) {
     Map map(frame, *fit, keep, execution);
     map.flood();
+    map.follow_shadows(frame, *fit);
     map.flood_ripples();
     map.peel();
     map.peel();

@@ -5,50 +5,90 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 namespace colorhist::detail {
 namespace {
+
+constexpr double kFlatsDiffer = 10;  // In CIE94 units.
+constexpr double kSharp = 110;       // A contrast that few colors of a photo have on average.
 
 struct Bin {
   Lab lab;
   std::array<double, 3> rgb;
   double share, contrast;
+  bool flat, thick;
 };
 
-// Whether `bin` is what antialiasing leaves between `p` and `q`: a mix of the two that is found
-// only where the color changes by a good part of their difference within a pixel or two.
-bool is_blend_of(const Bin& bin, const Bin& p, const Bin& q) {
-  double along = 0, length = 0, widest = 0;
-  for (std::size_t k = 0; k < 3; ++k) {
-    along += (bin.rgb[k] - p.rgb[k]) * (q.rgb[k] - p.rgb[k]);
-    length += (q.rgb[k] - p.rgb[k]) * (q.rgb[k] - p.rgb[k]);
-    widest = std::max(widest, std::abs(q.rgb[k] - p.rgb[k]));
-  }
-  if (bin.contrast < 0.22 * widest || along <= 0.03 * length || along >= 0.97 * length) {
-    return false;
-  }
-  // Mixing in linear light bends the line, and so does JPEG's coarser chroma.
-  double off = 0;
-  for (std::size_t k = 0; k < 3; ++k) {
-    const double step = bin.rgb[k] - p.rgb[k] - along / length * (q.rgb[k] - p.rgb[k]);
-    off += step * step;
-  }
-  return off <= 0.2 * 0.2 * length;
+// The largest difference in any channel, which is how contrast is measured too.
+double gap(const Bin& p, const Bin& q) {
+  return std::max({std::abs(p.rgb[0] - q.rgb[0]), std::abs(p.rgb[1] - q.rgb[1]),
+                   std::abs(p.rgb[2] - q.rgb[2])});
 }
 
-// One side of an edge must be a plain area, so that the textures of a photo are not taken for
-// edges. The other may be as thin as text.
-std::vector<bool> find_blends(const std::vector<Bin>& bins,
-                              const std::vector<std::optional<Rgb>>& flat) {
+// Whether `bin` is a mix of the two others.
+bool lies_between(const Bin& bin, const Bin& plain, const Bin& other) {
+  double along = 0, length = 0;
+  for (std::size_t k = 0; k < 3; ++k) {
+    along += (bin.rgb[k] - plain.rgb[k]) * (other.rgb[k] - plain.rgb[k]);
+    length += (other.rgb[k] - plain.rgb[k]) * (other.rgb[k] - plain.rgb[k]);
+  }
+  if (along <= 0.03 * length || along >= 0.97 * length) {
+    return false;
+  }
+  double off = 0;
+  for (std::size_t k = 0; k < 3; ++k) {
+    const double step = bin.rgb[k] - plain.rgb[k] - along / length * (other.rgb[k] - plain.rgb[k]);
+    off += step * step;
+  }
+  // Mixing in linear light bends the line, and so does JPEG's coarser chroma. Colored text gets no
+  // such allowance: it is flat, and has nothing beside it that is farther from the page. Near
+  // full contrast that cannot be told, and the fringes of subpixel text would pass for it.
+  const bool ink = bin.flat && bin.contrast <= std::min(1.1 * gap(bin, plain), 240.0);
+  const double bend = ink ? 0.1 : 0.2;
+  return off <= bend * bend * length;
+}
+
+// Whether the image is a few colors with sharp edges between them, which have many more: a graphic,
+// even if JPEG has left nothing flat, or it is an icon so small that much of it is edge.
+bool is_soft_graphic(const std::vector<Bin>& bins, const std::vector<double>& weights,
+                     double total) {
+  const auto calm = [](const Bin& bin) { return bin.contrast < kSharp; };
+  const auto add_heavy = [&](double sum, double w) { return 50 * w > total ? sum + w : sum; };
+  return weights.size() > 32 && std::count_if(bins.begin(), bins.end(), calm) <= 10 &&
+         3 * std::accumulate(weights.begin(), weights.end(), 0.0, add_heavy) > total;
+}
+
+// A blend is what antialiasing leaves between two colors: a mix that is found only where the color
+// changes by a good part of their difference within a pixel or two.
+std::vector<bool> find_blends(const std::vector<Bin>& bins, bool soft_graphic) {
   std::vector<bool> blends(bins.size());
-  for (std::size_t plain = 0; plain < bins.size(); ++plain) {
-    for (std::size_t i = 0; flat[plain] && i < bins.size(); ++i) {
-      const bool likely =
-          4 * bins[i].share < bins[plain].share && 2 * bins[plain].contrast < bins[i].contrast;
-      for (std::size_t other = 0; likely && !blends[i] && other < bins.size(); ++other) {
-        blends[i] =
-            4 * bins[other].share > bins[i].share && is_blend_of(bins[i], bins[plain], bins[other]);
+  for (std::size_t i = 0; i < bins.size(); ++i) {
+    const Bin& bin = bins[i];
+    const bool sharp = soft_graphic && bin.contrast >= kSharp;
+    for (const Bin& plain : bins) {
+      // One side of an edge must be a plain area, so that the textures of a photo are not taken
+      // for edges. The other may be as thin as text.
+      const bool minor =
+          plain.flat && 4 * bin.share < plain.share && 2 * plain.contrast < bin.contrast;
+      // In a soft graphic it also does if both sides are larger, and nearly plain.
+      const auto flanks = [&](const Bin& side) {
+        return sharp && side.share > 1.5 * bin.share &&
+               (side.flat || (side.share >= 0.1 && 2 * side.contrast < bin.contrast));
+      };
+      const auto on_edge_of = [&](const Bin& other) {
+        return (minor ? 4 * other.share > bin.share : flanks(other)) &&
+               bin.contrast >= (minor ? 0.22 : 0.5) * gap(plain, other) &&
+               lies_between(bin, plain, other);
+      };
+      if ((minor || flanks(plain)) && std::any_of(bins.begin(), bins.end(), on_edge_of)) {
+        blends[i] = true;
+        break;
       }
+    }
+    // Antialiasing is one pixel thick. This is pixel art, whose shades only look like blends.
+    if (blends[i] && bin.thick) {
+      return std::vector<bool>(bins.size());
     }
   }
   return blends;
@@ -62,6 +102,34 @@ double accent_boost(const Bin& bin, const std::vector<Bin>& bins) {
     alike += delta_e(bin.lab, bins[i].lab) < 18 ? bins[i].share : 0;
   }
   return vividness > 0 ? 1 + vividness * std::min(0.06 / alike, 20.0) : 1;
+}
+
+// Adaptive bins lie farther apart than flat colors need to, such as white and a light gray panel.
+// Gives a bin of its own to each flat color that is clearly not its bin's, nor a step of a ramp.
+Clustering with_close_flats(const Survey& survey, Clustering clusters, const Execution& execution) {
+  const Points& points = survey.points;
+  const std::vector<std::optional<Rgb>> flat = flat_colors(survey, points.weights, clusters);
+  const double total = std::accumulate(clusters.weights.begin(), clusters.weights.end(), 0.0);
+  std::vector<Lab> centers = clusters.centers;
+  for (std::size_t i = 0; i < points.weights.size() && !survey.averaged; ++i) {
+    const std::optional<Rgb>&own = survey.traits[i].flat, &host = flat[clusters.labels[i]];
+    if (200 * points.weights[i] < total || !own || !host ||
+        delta_e(to_lab(*own), to_lab(*host)) < kFlatsDiffer) {
+      continue;
+    }
+    double around = 0;
+    for (std::size_t j = 0; j < points.weights.size(); ++j) {
+      around += delta_e(points.colors[i], points.colors[j]) < 7 ? points.weights[j] : 0;
+    }
+    if (points.weights[i] > 0.6 * around) {
+      centers[clusters.labels[i]] = to_lab(*host);
+      centers.push_back(to_lab(*own));
+    }
+  }
+  if (centers.size() == clusters.centers.size()) {
+    return clusters;
+  }
+  return assign(points.colors, points.weights, std::move(centers), execution);
 }
 
 }  // namespace
@@ -90,7 +158,8 @@ std::vector<std::optional<Rgb>> flat_colors(const Survey& survey,
 
 Candidates find_candidates(const Survey& survey, const Execution& execution) {
   const Points& points = survey.points;
-  const Clustering clusters = cluster(points.colors, points.weights, Adaptive{}, execution, {2, 0});
+  const Clustering clusters = with_close_flats(
+      survey, cluster(points.colors, points.weights, Adaptive{}, execution, {2, 0}), execution);
   const std::vector<std::optional<Rgb>> flat = flat_colors(survey, points.weights, clusters);
   const double total = std::accumulate(clusters.weights.begin(), clusters.weights.end(), 0.0);
   std::vector<Bin> bins;
@@ -99,14 +168,17 @@ Candidates find_candidates(const Survey& survey, const Execution& execution) {
     bins.push_back({flat[k] ? to_lab(rgb) : clusters.centers[k],
                     {1.0 * rgb.r, 1.0 * rgb.g, 1.0 * rgb.b},
                     clusters.weights[k] / total,
-                    0});
+                    0,
+                    flat[k].has_value(),
+                    false});
   }
   for (std::size_t i = 0; i < points.weights.size(); ++i) {
     const Label k = clusters.labels[i];
     bins[k].contrast += survey.traits[i].contrast * (points.weights[i] / clusters.weights[k]);
+    bins[k].thick |= survey.traits[i].thick && 2 * points.weights[i] > clusters.weights[k];
   }
 
-  const std::vector<bool> blends = find_blends(bins, flat);
+  const std::vector<bool> blends = find_blends(bins, is_soft_graphic(bins, points.weights, total));
   Candidates found{{}, padded_shares(points.weights)};
   std::vector<float> boosts(bins.size(), 1e-4F);
   for (std::size_t k = 0; k < bins.size(); ++k) {
@@ -132,7 +204,7 @@ void join(std::vector<Candidate>& bins, std::size_t limit, bool distinct) {
     const double distance = delta_e(p.color, q.color);
     const double ward =
         p.importance * q.importance / (p.importance + q.importance) * distance * distance;
-    const bool near = distinct && distance < (p.flat && q.flat ? 10 : kClearlyDifferent);
+    const bool near = distinct && distance < (p.flat && q.flat ? kFlatsDiffer : kClearlyDifferent);
     return near ? distance - kClearlyDifferent : p.flat && q.flat && distinct ? 4 * ward : ward;
   };
   // Each bin remembers its cheapest partner, so a step looks again only at what it changed.

@@ -32,6 +32,7 @@ class ContrastSpan {
 
   /// A hidden pixel is 0.
   const Pixel* pixels() const { return rows_[1] + 1; }
+  const Pixel* below() const { return rows_[2] + 1; }
   const std::int32_t* contrasts() const { return contrasts_; }
 
  private:

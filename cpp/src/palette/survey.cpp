@@ -15,6 +15,7 @@ namespace {
 
 constexpr int kBits = 5;
 constexpr std::uint32_t kColorsInCell = 512;
+constexpr std::size_t kPixelArtColors = 64;
 
 // Finds each pixel's place in a list of cells.
 class Places {
@@ -44,6 +45,7 @@ struct Votes {
   Pixel color = 0;
   std::int32_t lead = 0;
   std::int64_t count = 0, contrast = 0;
+  std::int64_t blocks = 0;  // Pixels with their own color to the right and below.
 };
 
 // From a sample of the rows. Weights come from the cells, which count every pixel.
@@ -55,6 +57,7 @@ std::vector<Traits> cell_traits(const Frame& frame, const Cells& cells, const Pl
   const std::ptrdiff_t rows =
       std::min(frame.height(), std::max(pixels / frame.width(), 12 + frame.height() / 64));
   std::vector<Votes> votes(cells.numbers.size());
+  const bool few = votes.size() <= kPixelArtColors;
   ContrastSpan span;
   for (std::ptrdiff_t row = 0; row < rows; ++row) {
     const std::ptrdiff_t top = (2 * row + 1) * frame.height() / (2 * rows);
@@ -69,10 +72,14 @@ std::vector<Traits> cell_traits(const Frame& frame, const Cells& cells, const Pl
                     cell.lead += 2 * static_cast<std::int32_t>(cell.color == color) - 1;
                     cell.count += 1;
                     cell.contrast += span.contrasts()[i];
+                    cell.blocks += few && span.pixels()[i + 1] == span.pixels()[i] &&
+                                   span.below()[i] == span.pixels()[i];
                   }
                 });
               });
   }
+  const bool pure = std::all_of(votes.begin(), votes.end(),
+                                [](const Votes& cell) { return cell.lead == cell.count; });
   std::vector<Traits> traits(votes.size());
   for (std::size_t i = 0; i < votes.size(); ++i) {
     const Votes& cell = votes[i];
@@ -83,15 +90,16 @@ std::vector<Traits> cell_traits(const Frame& frame, const Cells& cells, const Pl
         (5 * std::int64_t{cell.lead} >= cell.count || traits[i].contrast < 0.5F)) {
       traits[i].flat = color_of(cell.color);
     }
+    traits[i].thick = pure && 12 * cell.blocks > cell.count;
   }
   return traits;
 }
 
 struct ExactColors {
-  void add(Rgb color, double weight, float contrast) {
+  void add(Rgb color, double weight, const Traits& cell) {
     lab.push_back(to_lab(color));
     weights.push_back(weight);
-    traits.push_back({color, contrast});
+    traits.push_back({color, cell.contrast, cell.thick});
   }
 
   Survey survey() const {
@@ -128,7 +136,7 @@ Survey exact_colors(const Frame& frame, const Cells& cells, const Places& places
         return static_cast<std::uint8_t>((cell >> kBits * k) << 3 | (i >> 3 * k & 7));
       };
       colors.add({channel(2), channel(1), channel(0)}, static_cast<double>(sums[i]) / kFullCoverage,
-                 traits[i / kColorsInCell].contrast);
+                 traits[i / kColorsInCell]);
     }
   }
   return colors.survey();
@@ -156,7 +164,7 @@ Survey survey(const Histogram& histogram) {
       const auto [entry, added] =
           places.try_emplace(color.r << 16 | color.g << 8 | color.b, places.size());
       if (added) {
-        colors.add(color, 0, 0);
+        colors.add(color, 0, {});
       }
       colors.weights[entry->second] += histogram.weights()[i];
     }

@@ -19,6 +19,7 @@ constexpr float kUnseen = 256;
 struct Traits {
   std::optional<Rgb> flat;  ///< The one color that most of the point's pixels have.
   float contrast = 0;       ///< Of those pixels to their neighbors, from 0 to 255, on average.
+  bool thick = false;       ///< In an image of a few exact colors: in places over a pixel thick.
 };
 
 struct Survey {
