@@ -163,6 +163,10 @@ def check_other_processes(executor, folder):
 def test_a_process_pool(tmp_path):
     with ProcessPoolExecutor(1, get_context("spawn")) as executor:
         check_other_processes(executor, tmp_path)
+        Image.new("RGB", (1, 1), (1, 2, 3)).save(tmp_path / "open.png")
+        with open(tmp_path / "open.png", "rb") as file:
+            [pixels] = map_images(read_image, [file], executor=executor)
+        assert pixels.tolist() == [[[1, 2, 3]]]
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -59,7 +59,7 @@ def map_images(
     if executor is not None:
         from colorhist._executor import as_executor, on_executor
 
-        outcomes = on_executor(attempt, _jobs(images), as_executor(executor))
+        outcomes = on_executor(attempt, _jobs(images, remote=True), as_executor(executor))
     elif count == 1:
         outcomes = ((image, attempt(image)) for image in images)
     else:
@@ -87,14 +87,16 @@ def _check_many(images: object) -> None:
         raise ArgumentTypeError(message + type(images).__name__)
 
 
-def _jobs(images: Iterable[Any]) -> Iterator[_Job]:
+def _jobs(images: Iterable[Any], *, remote: bool = False) -> Iterator[_Job]:
     from colorhist.reading.borrowed import snapshot
 
     # We read ahead, and a generator may reuse what it gave us: a video's frame buffer, an
     # animation's one PIL image, a file inside a `with` block.
     stable = isinstance(images, Sequence | np.ndarray)
     for image in images:
-        yield image, image if stable or isinstance(image, _PATHS) else snapshot(image)
+        # An open file cannot be sent to another process, but its bytes can.
+        as_it_is = isinstance(image, _PATHS) or (stable and not (remote and hasattr(image, "read")))
+        yield image, image if as_it_is else snapshot(image)
 
 
 def _attempt(function: Callable[[Any], Any], image: object) -> _Outcome:
