@@ -114,6 +114,24 @@ def test_antialiased_edges_add_no_colors(level, size, resample, n):
     )
 
 
+@pytest.mark.parametrize(("size", "blur"), [(48, 0), (200, 0), (200, 9)])
+@pytest.mark.parametrize("color", [(164, 227, 34), (1, 166, 51), (233, 30, 99)])
+def test_the_faint_rim_of_a_cutout_adds_no_colors(color, size, blur):
+    cutout = Image.new("RGBa", (600, 600))
+    ImageDraw.Draw(cutout).regular_polygon((200, 200, 150), 3, 20, (*color, 255))
+    cutout = cutout.filter(ImageFilter.GaussianBlur(blur)).convert("RGBA")
+    result = ch.palette(cutout.resize((size, size), Image.Resampling.LANCZOS))
+    assert len(result) == 1
+    assert gaps(result, [color]) < 2
+
+
+def test_the_outline_of_a_sprite_is_no_stray_rim():
+    sprite = np.zeros((40, 40, 4), np.uint8)
+    sprite[4:36, 4:36] = (*NAVY, 255)
+    sprite[5:35, 5:35] = (*GOLD, 255)
+    assert ch.palette(sprite).hex == [hex_of(GOLD), hex_of(NAVY)]
+
+
 def test_forced_blends_leave_the_flat_colors_exact():
     assert set(ch.palette(logo(), n=7).hex) > set(map(hex_of, [WHITE, RED, NAVY, GOLD]))
 

@@ -16,7 +16,7 @@ constexpr double kSharp = 110;       // A contrast that few colors of a photo ha
 struct Bin {
   Lab lab;
   std::array<double, 3> rgb;
-  double share, contrast;
+  double share, contrast, rim;
   bool flat, thick;
 };
 
@@ -169,13 +169,16 @@ Candidates find_candidates(const Survey& survey, const Execution& execution) {
                     {1.0 * rgb.r, 1.0 * rgb.g, 1.0 * rgb.b},
                     clusters.weights[k] / total,
                     0,
+                    0,
                     flat[k].has_value(),
                     false});
   }
   for (std::size_t i = 0; i < points.weights.size(); ++i) {
     const Label k = clusters.labels[i];
-    bins[k].contrast += survey.traits[i].contrast * (points.weights[i] / clusters.weights[k]);
-    bins[k].thick |= survey.traits[i].thick && 2 * points.weights[i] > clusters.weights[k];
+    const double part = points.weights[i] / clusters.weights[k];
+    bins[k].contrast += survey.traits[i].contrast * part;
+    bins[k].rim += survey.traits[i].rim * part;
+    bins[k].thick |= survey.traits[i].thick && part > 0.5;
   }
 
   const std::vector<bool> blends = find_blends(bins, is_soft_graphic(bins, points.weights, total));
@@ -183,10 +186,14 @@ Candidates find_candidates(const Survey& survey, const Execution& execution) {
   std::vector<float> boosts(bins.size(), 1e-4F);
   for (std::size_t k = 0; k < bins.size(); ++k) {
     if (!blends[k]) {
+      // Along the rim of a cut-out, rounding and traces of the old backdrop make up colors.
+      const bool stray = bins[k].rim > 0.4 && bins[k].share < 0.02;
       // In a photo, a speck of a few pixels can be flat by chance.
-      const bool solid = flat[k] && !survey.averaged && bins[k].share >= 5e-4;
-      const double boost = std::max(accent_boost(bins[k], bins),
-                                    solid ? std::clamp(0.03 / bins[k].share, 1.0, 15.0) : 1);
+      const bool solid = flat[k] && !stray && !survey.averaged && bins[k].share >= 5e-4;
+      const double boost = stray
+                               ? 0.2
+                               : std::max(accent_boost(bins[k], bins),
+                                          solid ? std::clamp(0.03 / bins[k].share, 1.0, 15.0) : 1);
       boosts[k] = static_cast<float>(boost);
       found.bins.push_back({bins[k].lab, bins[k].share * boost, solid});
     }

@@ -16,10 +16,12 @@ class ContrastSpan {
     const std::ptrdiff_t first = std::max<std::ptrdiff_t>(x - 1, 0);
     const std::ptrdiff_t size =
         std::min(x + static_cast<std::ptrdiff_t>(count) + 1, frame.width()) - first;
+    covered_ = false;
     for (std::ptrdiff_t k = 0; k < 3; ++k) {
       Pixel* row = rows_[k] + 1 + (first - x);
       const std::ptrdiff_t from = std::clamp<std::ptrdiff_t>(y + k - 1, 0, frame.height() - 1);
       if (frame.read(from, first, size, row, coverage_) != nullptr) {
+        covered_ = true;
         std::transform(row, row + size, coverage_, row,
                        [](Pixel pixel, Coverage coverage) { return coverage == 0 ? 0 : pixel; });
       }
@@ -35,7 +37,14 @@ class ContrastSpan {
   const Pixel* below() const { return rows_[2] + 1; }
   const std::int32_t* contrasts() const { return contrasts_; }
 
+  /// Whether the pixel is nearly transparent, or beside a hidden one.
+  bool on_rim(std::size_t i) const {
+    return covered_ && (rows_[1][i + 1] >> 24 < 64 || rows_[1][i] == 0 || rows_[1][i + 2] == 0 ||
+                        rows_[0][i + 1] == 0 || rows_[2][i + 1] == 0);
+  }
+
  private:
+  bool covered_ = false;
   Pixel rows_[3][kSpanBuffer + 2] = {};
   Coverage coverage_[kSpanBuffer + 2] = {};
   std::int32_t contrasts_[kSpanBuffer] = {};

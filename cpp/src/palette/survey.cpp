@@ -44,7 +44,7 @@ class Places {
 struct Votes {
   Pixel color = 0;
   std::int32_t lead = 0;
-  std::int64_t count = 0, contrast = 0;
+  std::int64_t count = 0, contrast = 0, rim = 0;
   std::int64_t blocks = 0;  // Pixels with their own color to the right and below.
 };
 
@@ -72,6 +72,7 @@ std::vector<Traits> cell_traits(const Frame& frame, const Cells& cells, const Pl
                     cell.lead += 2 * static_cast<std::int32_t>(cell.color == color) - 1;
                     cell.count += 1;
                     cell.contrast += span.contrasts()[i];
+                    cell.rim += span.on_rim(i);
                     cell.blocks += few && span.pixels()[i + 1] == span.pixels()[i] &&
                                    span.below()[i] == span.pixels()[i];
                   }
@@ -90,6 +91,7 @@ std::vector<Traits> cell_traits(const Frame& frame, const Cells& cells, const Pl
         (5 * std::int64_t{cell.lead} >= cell.count || traits[i].contrast < 0.5F)) {
       traits[i].flat = color_of(cell.color);
     }
+    traits[i].rim = static_cast<float>(cell.rim) / std::max(static_cast<float>(cell.count), 1.0F);
     traits[i].thick = pure && 12 * cell.blocks > cell.count;
   }
   return traits;
@@ -99,7 +101,7 @@ struct ExactColors {
   void add(Rgb color, double weight, const Traits& cell) {
     lab.push_back(to_lab(color));
     weights.push_back(weight);
-    traits.push_back({color, cell.contrast, cell.thick});
+    traits.push_back({color, cell.contrast, cell.rim, cell.thick});
   }
 
   Survey survey() const {

@@ -19,7 +19,8 @@ constexpr float kUnseen = 256;
 struct Traits {
   std::optional<Rgb> flat;  ///< The one color that most of the point's pixels have.
   float contrast = 0;       ///< Of those pixels to their neighbors, from 0 to 255, on average.
-  bool thick = false;       ///< In an image of a few exact colors: in places over a pixel thick.
+  float rim = 0;       ///< The share of them that are nearly transparent, or beside hidden ones.
+  bool thick = false;  ///< In an image of a few exact colors: in places over a pixel thick.
 };
 
 struct Survey {
