@@ -37,6 +37,9 @@ class ContrastSpan {
   const Pixel* below() const { return rows_[2] + 1; }
   const std::int32_t* contrasts() const { return contrasts_; }
 
+  /// Whether alpha or a mask may hide some of the pixels.
+  bool covered() const { return covered_; }
+
   /// Whether the pixel is nearly transparent, or beside a hidden one.
   bool on_rim(std::size_t i) const {
     return covered_ && (rows_[1][i + 1] >> 24 < 64 || rows_[1][i] == 0 || rows_[1][i + 2] == 0 ||

@@ -72,11 +72,18 @@ std::vector<Traits> cell_traits(const Frame& frame, const Cells& cells, const Pl
                     cell.lead += 2 * static_cast<std::int32_t>(cell.color == color) - 1;
                     cell.count += 1;
                     cell.contrast += span.contrasts()[i];
-                    cell.rim += span.on_rim(i);
-                    cell.blocks += few && span.pixels()[i + 1] == span.pixels()[i] &&
-                                   span.below()[i] == span.pixels()[i];
                   }
                 });
+                // Apart from the votes, so that photos do not pay for it.
+                if (few || span.covered()) {
+                  places.each(span.pixels(), count, [&](std::size_t i, std::size_t place) {
+                    if (const Pixel pixel = span.pixels()[i]; pixel != 0) {
+                      votes[place].rim += span.on_rim(i);
+                      votes[place].blocks +=
+                          few && span.pixels()[i + 1] == pixel && span.below()[i] == pixel;
+                    }
+                  });
+                }
               });
   }
   const bool pure = std::all_of(votes.begin(), votes.end(),
