@@ -122,8 +122,11 @@ std::vector<Sum> count_band(const Job& job, const Rect& band, const Execution& e
 // Bands are summed on their own and then in order, so threads cannot change the rounding.
 template <class Sum>
 std::vector<double> count_as(const Job& job, double unit, const Execution& execution) {
+  // Each band clears and folds a table of its own, which takes memory and has to be worth it.
+  const std::ptrdiff_t worthwhile = job.frame.width() * job.frame.height() / (256 * job.table_size);
   const std::vector<Rect> bands =
-      job.frame.bands(std::min(kMaxBands, (std::size_t{1} << 21) / job.table_size));
+      job.frame.bands(std::min<std::size_t>(std::clamp<std::ptrdiff_t>(worthwhile, 4, kMaxBands),
+                                            (std::size_t{1} << 21) / job.table_size));
   std::vector<std::vector<Sum>> tables(bands.size());
   parallel_for(bands.size(), execution, [&](std::size_t task, const Worker& worker) {
     tables[task] = count_band<Sum>(job, bands[task], worker.execution);
