@@ -99,7 +99,9 @@ double accent_boost(const Bin& bin, const std::vector<Bin>& bins) {
   const double vividness = std::clamp((std::hypot(bin.lab.a, bin.lab.b) - 25) / 25, 0.0, 1.0);
   double alike = 0;
   for (std::size_t i = 0; vividness > 0 && i < bins.size(); ++i) {
-    alike += delta_e(bin.lab, bins[i].lab) < 18 ? bins[i].share : 0;
+    const bool close =
+        std::abs(bin.lab.l - bins[i].lab.l) < 18 && delta_e(bin.lab, bins[i].lab) < 18;
+    alike += close ? bins[i].share : 0;
   }
   return vividness > 0 ? 1 + vividness * std::min(0.06 / alike, 20.0) : 1;
 }
@@ -159,7 +161,7 @@ std::vector<std::optional<Rgb>> flat_colors(const Survey& survey,
 Candidates find_candidates(const Survey& survey, const Execution& execution) {
   const Points& points = survey.points;
   const Clustering clusters = with_close_flats(
-      survey, cluster(points.colors, points.weights, Adaptive{}, execution, {2, 0}), execution);
+      survey, cluster(points.colors, points.weights, Adaptive{}, execution, {1, 0}), execution);
   const std::vector<std::optional<Rgb>> flat = flat_colors(survey, points.weights, clusters);
   const double total = std::accumulate(clusters.weights.begin(), clusters.weights.end(), 0.0);
   std::vector<Bin> bins;
@@ -207,8 +209,7 @@ Candidates find_candidates(const Survey& survey, const Execution& execution) {
 void join(std::vector<Candidate>& bins, std::size_t limit, bool distinct) {
   // Ward's cost: as much as losing half a percent of the image, 20 units from all that is kept.
   constexpr double kNegligible = 2, kClearlyDifferent = 12;
-  const auto cost = [&](const Candidate& p, const Candidate& q) {
-    const double distance = delta_e(p.color, q.color);
+  const auto cost = [&](const Candidate& p, const Candidate& q, double distance) {
     const double ward =
         p.importance * q.importance / (p.importance + q.importance) * distance * distance;
     const bool near = distinct && distance < (p.flat && q.flat ? kFlatsDiffer : kClearlyDifferent);
@@ -222,8 +223,10 @@ void join(std::vector<Candidate>& bins, std::size_t limit, bool distinct) {
   const auto partner_of = [&](std::size_t i) {
     Partner best{std::numeric_limits<double>::infinity(), i};
     for (std::size_t j = 0; j < bins.size(); ++j) {
-      if (j != i && bins[j].importance > 0) {
-        const double price = cost(bins[i], bins[j]);
+      const Candidate &p = bins[i], &q = bins[j];
+      // The difference in lightness alone rules out most pairs.
+      if (j != i && q.importance > 0 && cost(p, q, std::abs(p.color.l - q.color.l)) < best.cost) {
+        const double price = cost(p, q, delta_e(p.color, q.color));
         best = price < best.cost ? Partner{price, j} : best;
       }
     }

@@ -55,7 +55,7 @@ std::vector<Traits> cell_traits(const Frame& frame, const Cells& cells, const Pl
   const auto pixels =
       static_cast<std::ptrdiff_t>(std::min<std::size_t>(1 << 16, (1 << 23) / cells.numbers.size()));
   const std::ptrdiff_t rows =
-      std::min(frame.height(), std::max(pixels / frame.width(), 12 + frame.height() / 64));
+      std::min(frame.height(), std::max(pixels / frame.width(), 8 + frame.height() / 64));
   std::vector<Votes> votes(cells.numbers.size());
   const bool few = votes.size() <= kPixelArtColors;
   ContrastSpan span;
