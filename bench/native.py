@@ -33,7 +33,7 @@ def times(path: Path) -> dict[str, list[str]]:
         "describe": partial(ch.describe, image, threads=1),
         "similarity": partial(ch.similarity, bins, few),
     }
-    rounds = 3 + 10**7 // image.size
+    rounds = 3 + 10**8 // image.size
     return {
         name: [duration(float(native[name])), duration(race({name: job}, rounds=rounds)[name])]
         for name, job in jobs.items()

@@ -104,7 +104,7 @@ def speed() -> None:
             files = [str(path) for path in paths]
             mine = each(partial(ch.palette, n=8, threads=1), files)
             peer = each(partial(fast_colorthief.get_palette, color_count=8), files)
-            yield versus(f"`palette(path, n=8)`, {name}", mine, peer, per=len(files), rounds=3)
+            yield versus(f"`palette(path, n=8)`, {name}", mine, peer, per=len(files), rounds=9)
 
     print_table(VERSUS, rows())
 
