@@ -5,6 +5,7 @@
 #include <memory>
 #include <new>
 #include <optional>
+#include <utility>
 
 #include "dispatch.hpp"
 #include "gamut.hpp"
@@ -47,8 +48,6 @@ struct Sums {
   }
 };
 
-static_assert(kSpan <= kTallyBlock);
-
 constexpr int kUsualBits = 5;
 
 // A bit that the fields of a tally leave free.
@@ -74,16 +73,20 @@ class Grid {
 
   void add(const Frame& frame, const Rect& band, const Execution& execution) {
     // Spans are collected into whole blocks, so that short rows cost no more than long ones.
-    alignas(64) Pixel pixels[kTallyBlock + kSpanBuffer] = {};
+    alignas(64) Pixel pixels[kTallyBlock + kPadding] = {};
     alignas(64) Coverage buffer[kSpanBuffer];
     std::size_t held = 0;
     each_span(band, execution, [&](std::ptrdiff_t y, std::ptrdiff_t x, std::size_t count) {
-      const Coverage* coverage = frame.read(y, x, count, pixels + held, buffer);
-      held += coverage != nullptr ? keep_opaque(pixels + held, coverage, count) : count;
-      if (held >= kTallyBlock) {
-        tally(pixels, kTallyBlock);
-        held -= kTallyBlock;
-        std::copy_n(pixels + kTallyBlock, held, pixels);
+      while (count > 0) {
+        const std::size_t part = std::min(count, kTallyBlock - held);
+        const Coverage* coverage = frame.read(y, x, part, pixels + held, buffer);
+        held += coverage != nullptr ? keep_opaque(pixels + held, coverage, part) : part;
+        x += static_cast<std::ptrdiff_t>(part);
+        count -= part;
+        // Where few pixels are opaque, a nearly full block would cut the next spans into crumbs.
+        if (held == kTallyBlock || count > 0) {
+          tally(pixels, std::exchange(held, 0));
+        }
       }
     });
     tally(pixels, held);

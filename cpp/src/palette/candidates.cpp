@@ -13,6 +13,11 @@ namespace {
 constexpr double kFlatsDiffer = 10;  // In CIE94 units.
 constexpr double kSharp = 110;       // A contrast that few colors of a photo have on average.
 
+// Lightness alone rules out most pairs, and far sooner.
+bool within(const Lab& p, const Lab& q, double distance) {
+  return std::abs(p.l - q.l) < distance && delta_e(p, q) < distance;
+}
+
 struct Bin {
   Lab lab;
   std::array<double, 3> rgb;
@@ -99,9 +104,7 @@ double accent_boost(const Bin& bin, const std::vector<Bin>& bins) {
   const double vividness = std::clamp((std::hypot(bin.lab.a, bin.lab.b) - 25) / 25, 0.0, 1.0);
   double alike = 0;
   for (std::size_t i = 0; vividness > 0 && i < bins.size(); ++i) {
-    const bool close =
-        std::abs(bin.lab.l - bins[i].lab.l) < 18 && delta_e(bin.lab, bins[i].lab) < 18;
-    alike += close ? bins[i].share : 0;
+    alike += within(bin.lab, bins[i].lab, 18) ? bins[i].share : 0;
   }
   return vividness > 0 ? 1 + vividness * std::min(0.06 / alike, 20.0) : 1;
 }
@@ -121,7 +124,7 @@ Clustering with_close_flats(const Survey& survey, Clustering clusters, const Exe
     }
     double around = 0;
     for (std::size_t j = 0; j < points.weights.size(); ++j) {
-      around += delta_e(points.colors[i], points.colors[j]) < 7 ? points.weights[j] : 0;
+      around += within(points.colors[i], points.colors[j], 7) ? points.weights[j] : 0;
     }
     if (points.weights[i] > 0.6 * around) {
       centers[clusters.labels[i]] = to_lab(*host);

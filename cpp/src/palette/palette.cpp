@@ -14,6 +14,9 @@ namespace {
 
 using namespace detail;
 
+// With more points than this and no flat candidate, a search for flat colors is not worth its time.
+constexpr std::size_t kPhotoPoints = 512;
+
 // Adds, one at a time, the point whose weight times its distance from the centers is largest.
 // `place` gives the color to add for a point.
 template <class Place>
@@ -56,7 +59,7 @@ class Chooser {
         candidates_(find_candidates(survey, execution)),
         // The more colors, the closer they lie, and the less may be joined beforehand.
         few_(thinned(survey.points.colors, candidates_.importance,
-                     1600.0F / static_cast<float>(std::max(colors, kUsualColors)))) {}
+                     2400.0F / static_cast<float>(std::max(colors, kUsualColors)))) {}
 
   Clustering exactly(std::size_t count) const {
     std::vector<Candidate> bins = candidates_.bins;
@@ -110,7 +113,13 @@ class Chooser {
 
   // Medians and not means: they lower the mean error, and stay on colors that the image has.
   Clustering refined(std::vector<Lab> centers) const {
-    settle(few_, centers, {7, std::numeric_limits<float>::max(), true}, execution_);
+    settle(few_, centers, {6, std::numeric_limits<float>::max(), true}, execution_);
+    if (std::none_of(candidates_.bins.begin(), candidates_.bins.end(),
+                     [](const Candidate& bin) { return bin.flat; }) &&
+        survey_.traits.size() > kPhotoPoints) {
+      std::transform(centers.begin(), centers.end(), centers.begin(), rounded);
+      return counted(std::move(centers));
+    }
     const std::vector<double> importance(
         candidates_.importance.begin(),
         candidates_.importance.begin() + static_cast<std::ptrdiff_t>(survey_.traits.size()));

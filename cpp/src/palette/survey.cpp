@@ -88,17 +88,17 @@ std::vector<Traits> cell_traits(const Frame& frame, const Cells& cells, const Pl
   }
   const bool pure = std::all_of(votes.begin(), votes.end(),
                                 [](const Votes& cell) { return cell.lead == cell.count; });
-  std::vector<Traits> traits(votes.size());
+  std::vector<Traits> traits(votes.size(), {std::nullopt, kUnseen});
   for (std::size_t i = 0; i < votes.size(); ++i) {
     const Votes& cell = votes[i];
-    traits[i].contrast = cell.count == 0
-                             ? kUnseen
-                             : static_cast<float>(cell.contrast) / static_cast<float>(cell.count);
-    if (cell.count > 0 &&
-        (5 * std::int64_t{cell.lead} >= cell.count || traits[i].contrast < 0.5F)) {
+    if (cell.count == 0) {
+      continue;
+    }
+    traits[i].contrast = static_cast<float>(cell.contrast) / static_cast<float>(cell.count);
+    if (5 * std::int64_t{cell.lead} >= cell.count || traits[i].contrast < 0.5F) {
       traits[i].flat = color_of(cell.color);
     }
-    traits[i].rim = static_cast<float>(cell.rim) / std::max(static_cast<float>(cell.count), 1.0F);
+    traits[i].rim = static_cast<float>(cell.rim) / static_cast<float>(cell.count);
     traits[i].thick = pure && 12 * cell.blocks > cell.count;
   }
   return traits;
