@@ -105,7 +105,7 @@ void rebalance(const Points& points, std::vector<Lab>& centers, float separation
   }
 }
 
-// One step toward the means, lengthened and with momentum: plain steps take three times as many.
+// One step toward the means, lengthened and with momentum, so that fewer passes are needed.
 Lab hurried(const Lab& previous, const Lab& center, const Lab& mean) {
   const auto step = [&](double Lab::* axis) {
     return center.*axis + 1.5 * (mean.*axis - center.*axis) + 0.5 * (center.*axis - previous.*axis);

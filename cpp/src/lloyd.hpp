@@ -21,6 +21,7 @@
 #include <vector>
 
 #include "colorhist/kmeans.hpp"
+#include "correlation.hpp"
 #include "dispatch.hpp"
 #include "kernels/proximity.hpp"
 #include "parallel.hpp"
@@ -82,7 +83,7 @@ class Lloyd {
       }
       const auto record = [&](std::size_t i, const float* scores) {
         for (std::size_t t = 0; t < trials; ++t) {
-          const float gap = scores[t] > 1 - 1e-6F ? 0 : 1 - scores[t];
+          const auto gap = static_cast<float>(1 - as_similarity(scores[t]));
           trial_gaps[i][t] = std::min(gaps[i], gap * gap);
         }
       };
