@@ -22,6 +22,7 @@ set(sources
     src/palette/survey.cpp
     src/parallel.cpp
     src/scanner.cpp
+    src/search/checksums.cpp
     src/search/condense.cpp
     src/search/containing.cpp
     src/search/contents.cpp
@@ -63,6 +64,7 @@ set(kernel_sources
 
 set(binding_sources
     bindings/arrays.cpp
+    bindings/checksums.cpp
     bindings/color.cpp
     bindings/compare.cpp
     bindings/contents.cpp

@@ -6,10 +6,13 @@ import random
 import shutil
 import sqlite3
 from contextlib import closing, suppress
+from functools import reduce
 
+import numpy as np
 import pytest
 
 import colorhist as ch
+from colorhist._descriptor import COLUMNS
 from colorhist.index import catalog
 from index_support import add, contents, described, entries, files_in, fill, segments
 
@@ -155,6 +158,44 @@ def test_bad_file_records_stop_an_update(tmp_path, statement):
         assert contents(index) == expected
 
 
+def documented_checksums(data, name):
+    def step(state, word):
+        product = (state ^ word) * np.uint64(0x9E3779B97F4A7C15)
+        return product ^ product >> np.uint64(32)
+
+    words = np.frombuffer(data, "<u8").reshape(-1, 16, 8)
+    salts = np.arange(len(words), dtype=np.uint64) + np.uint64(int(name[:15], 16))
+    chains = reduce(step, words.swapaxes(0, 1), step(salts, np.uint64(1))[:, None])
+    return reduce(step, chains.T, salts).astype("<u4").tobytes()
+
+
+@pytest.fixture(scope="module")
+def large(tmp_path_factory):
+    """Enough rows for every search to take its first pass."""
+    folder = tmp_path_factory.mktemp("large")
+    with ch.Index(folder) as index:
+        index.add(range(2000), [described(seed % 100) for seed in range(2000)])
+    return folder
+
+
+QUESTIONS = [
+    lambda index: index.search(described(0)),
+    lambda index: index.search(described(0), exact=True),
+    lambda index: index.search(described(0), expand=True),
+    lambda index: index.search(described(0), among=[1000]),
+    lambda index: index.search(described(0), among=range(1000, 1100)),
+    lambda index: index.search(described(0).histogram),
+    lambda index: index.search(described(0).histogram, exact=True),
+    lambda index: index.search_containing("green", k=2000),
+    lambda index: index.search_containing("#556b2f", tolerance=30, k=2000),
+    lambda index: index.search_containing("green", exclude="#556b2f", tolerance=30, k=2000),
+    lambda index: index.search_region(described(0)),
+    lambda index: index.search_region(described(0), exact=True),
+    lambda index: index[1000],
+    list,
+]
+
+
 class TestTooLargeToCheckOnOpening:
     @pytest.fixture(autouse=True)
     def unchecked(self, monkeypatch):
@@ -179,13 +220,37 @@ class TestTooLargeToCheckOnOpening:
                 add(index, [21])
         assert before < set(segments(path))
 
-    def test_any_bytes_give_an_answer_or_our_error(self, path):
+    @pytest.mark.parametrize("section", ["offsets", "lookup", "keys", *COLUMNS, "checksums"])
+    def test_damage_never_changes_an_answer(self, large, tmp_path, section):
+        path = shutil.copytree(large, tmp_path / "index")
+        with ch.Index(path) as index:
+            expected = [ask(index) for ask in QUESTIONS]
+            [part] = index._store.snapshot().parts
+            starts, size = part.segment.info.layout()
+        start, end = (
+            starts[section],
+            min(n for n in [*starts.values(), size] if n > starts[section]),
+        )
+        # The blocks that a section shares with its neighbors are spared.
+        start, end = start + -start % 1024, end - end % 1024
+        overwrite(segments(path)[0], start, random.Random(0).randbytes(end - start))
+        answered = 0
+        for ask, answer in zip(QUESTIONS, expected, strict=True):
+            with ch.Index(path) as index, suppress(ch.IndexFormatError):
+                assert ask(index) == answer
+                answered += 1
+        assert answered < len(QUESTIONS)
+        assert answered > 0 or section in ("offsets", "keys", "checksums")
+
+    def test_any_bytes_with_right_checksums_give_an_answer_or_our_error(self, path):
         rng, file = random.Random(0), segments(path)[0]
         sound, mix, refused = file.read_bytes(), described(0).histogram, 0
+        size = len(sound) // 1028 * 1024
         for _ in range(60):
-            start = rng.randrange(64, rng.choice([400, len(sound)]))
-            file.write_bytes(sound)
-            overwrite(file, start, rng.randbytes(min(rng.choice([1, 4000]), len(sound) - start)))
+            start, data = rng.randrange(64, rng.choice([400, size])), bytearray(sound[:size])
+            count = min(rng.choice([1, 4000]), size - start)
+            data[start : start + count] = rng.randbytes(count)
+            file.write_bytes(data + documented_checksums(data, file.name))
             refused += 1
             with ch.Index(path) as index, suppress(ch.IndexFormatError):
                 hits = index.search(described(0), k=20) + index.search(
@@ -197,3 +262,10 @@ class TestTooLargeToCheckOnOpening:
                 index.search(mix, among=entries(range(50)))
                 refused -= 1
         assert 0 < refused < 60
+
+
+def test_checksums_are_as_documented(path):
+    for file in segments(path):
+        data = file.read_bytes()
+        size = len(data) // 1028 * 1024
+        assert data[size:] == documented_checksums(data[:size], file.name)

@@ -45,6 +45,7 @@ void bind_words(py::module_& module);
 void bind_extract(py::module_& module);
 void bind_palette(py::module_& module);
 void bind_compare(py::module_& module);
+void bind_checksums(py::module_& module);
 void bind_search(py::module_& module);
 void bind_contents(py::module_& module);
 

@@ -1,6 +1,7 @@
 #include <stdexcept>
 
 #include "bindings.hpp"
+#include "colorhist/checksums.hpp"
 
 namespace py = pybind11;
 using namespace colorhist::bindings;
@@ -14,6 +15,8 @@ PYBIND11_MODULE(_core, module) {
       std::rethrow_exception(thrown);
     } catch (const std::invalid_argument& error) {
       py::set_error(py::module_::import("colorhist.errors").attr("ArgumentError"), error.what());
+    } catch (const colorhist::DamageError& error) {
+      py::set_error(py::module_::import("colorhist.errors").attr("IndexFormatError"), error.what());
     }
   });
 
@@ -28,6 +31,7 @@ PYBIND11_MODULE(_core, module) {
   bind_extract(module);
   bind_palette(module);
   bind_compare(module);
+  bind_checksums(module);
   bind_search(module);
   bind_contents(module);
 }

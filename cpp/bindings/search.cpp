@@ -83,6 +83,9 @@ Segments::Segments(const std::vector<py::dict>& segments,
       using Part = std::remove_reference_t<decltype(std::declval<Descriptor&>().*part)>;
       view.*column = column_data<Part>(arrays_.emplace_back(segments[i][name]), name, view.size);
     });
+    if (segments[i].contains("blocks")) {
+      view.blocks = blocks_.emplace_back(segments[i]["blocks"]).cast<const CheckedBlocks*>();
+    }
     if (const std::optional<py::array>& rows = allowed[i]) {
       const py::array& mask = arrays_.emplace_back(Dense<bool>(*rows));
       if (mask.ndim() != 1 || static_cast<std::size_t>(mask.size()) != view.size) {

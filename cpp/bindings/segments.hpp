@@ -1,4 +1,5 @@
-// Segments as Python holds them: for each, a dict with a 2-D array of bytes for each column.
+// Segments as Python holds them: for each, a dict with a 2-D array of bytes for each column,
+// and under "blocks" the CheckedBlocks that hold them, if they are in a file.
 #pragma once
 
 #include <vector>
@@ -19,6 +20,7 @@ class Segments {
 
  private:
   std::vector<py::array> arrays_;
+  std::vector<py::object> blocks_;
   std::vector<Segment> views_;
 };
 

@@ -1,7 +1,8 @@
 add_executable(colorhist_tests
-    contents.cpp
+    checksums.cpp
     color.cpp
     compare.cpp
+    contents.cpp
     extract.cpp
     main.cpp
     palette.cpp

@@ -110,6 +110,18 @@ def kmeans(
     histograms: Sequence[Histogram], k: int, seed: int, max_iterations: int, threads: int, /
 ) -> tuple[NDArray[np.int32], list[Histogram], int]: ...
 
+# Checksums
+CHECKSUM_BLOCK: int
+
+@final
+class CheckedBlocks:
+    def __init__(
+        self, blocks: NDArray[np.uint8], sums: NDArray[np.uint32], salt: int, message: str
+    ) -> None: ...
+    def check(self, start: int, stop: int, /) -> None: ...
+
+def checksums(blocks: NDArray[np.uint8], salt: int, /) -> NDArray[np.uint32]: ...
+
 # Descriptors and search
 DESCRIPTOR_COLUMNS: dict[str, int]
 DESCRIPTOR_VERSION: int
@@ -125,7 +137,7 @@ class Descriptor:
 @final
 class Segments:
     def __init__(
-        self, segments: Sequence[dict[str, _Array]], allowed: Sequence[_Array | None], /
+        self, segments: Sequence[dict[str, object]], allowed: Sequence[_Array | None], /
     ) -> None: ...
 
 def describe(image: _Array, mask: _Array | None, threads: int, /) -> Descriptor: ...

@@ -20,8 +20,11 @@ from colorhist.reading import ImageLike, load_pixels
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-Segment: TypeAlias = Mapping[str, NDArray[np.uint8]]
-"""Descriptors as an array for each of COLUMNS, with a row for each image. Any bytes are safe."""
+Segment: TypeAlias = Mapping[str, Any]
+"""Descriptors as a uint8 array for each of COLUMNS, with a row for each image. Any bytes are safe.
+
+Arrays in a file come with its CheckedBlocks, under "blocks".
+"""
 
 COLUMNS: dict[str, int] = _core.DESCRIPTOR_COLUMNS
 """The bytes in a row of each column."""

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "colorhist/binning.hpp"
+#include "colorhist/checksums.hpp"
 #include "colorhist/color.hpp"
 #include "colorhist/compare.hpp"
 #include "colorhist/containing.hpp"

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "colorhist/checksums.hpp"
 #include "colorhist/descriptor.hpp"
 #include "colorhist/execution.hpp"
 #include "colorhist/histogram.hpp"
@@ -24,6 +25,8 @@ struct Segment {
   const WindowMap* windows = nullptr;
   /// If not null, a byte for each row; rows with 0 are left out before ranking.
   const std::uint8_t* allowed = nullptr;
+  /// If not null, the blocks that hold the parts. A search that reads a damaged one throws.
+  const CheckedBlocks* blocks = nullptr;
 };
 
 /// Descriptors in memory, numbered from 0 in the order they were added.

@@ -117,6 +117,9 @@ class Scorer {
     for (const ColorShare& given : query.at_most) {
       unwanted_.push_back(make_condition(given, query.tolerance));
     }
+    const auto has_center = [](const Condition& condition) { return condition.center.has_value(); };
+    reads_bins_ = std::any_of(wanted_.begin(), wanted_.end(), has_center) ||
+                  std::any_of(unwanted_.begin(), unwanted_.end(), has_center);
     for (const Condition& condition : wanted_.empty() ? unwanted_ : wanted_) {
       if (condition.center) {
         scored_centers_.push_back(*condition.center);
@@ -125,9 +128,12 @@ class Scorer {
     }
   }
 
-  /// `scores` starts as kRuledOut. `allowed` may be null.
-  void score(const WordShares* words, const BinTable* bins, const std::uint8_t* allowed,
-             std::size_t count, float floor, float* scores) const {
+  /// `scores` starts as kRuledOut.
+  void score(const Segment& segment, std::size_t first, std::size_t count, float floor,
+             float* scores) const {
+    const WordShares* words = checked(segment, segment.words + first, count);
+    const BinTable* bins = segment.bins + first;
+    const std::uint8_t* allowed = segment.allowed == nullptr ? nullptr : segment.allowed + first;
     const bool wanted = !wanted_.empty();
     // Rounding down keeps the images that tie with the floor.
     const int needed =
@@ -142,6 +148,9 @@ class Scorer {
       const int due = std::max(needed - by_words[i], least_due_);
       images[left] = {static_cast<std::uint32_t>(i), (wanted ? kAllBins : 0) - due, 0};
       left += static_cast<std::size_t>(due <= cap[i]);
+    }
+    for (std::size_t n = 0; reads_bins_ && n < left; ++n) {
+      checked(segment, bins + images[n].row);
     }
     if (!scored_centers_.empty()) {
       const ColorBalls balls{scored_centers_.data(), scored_centers_.size(), tolerance_};
@@ -219,6 +228,7 @@ class Scorer {
   }
 
   float tolerance_;
+  bool reads_bins_;
   int least_due_ = -kHuge;
   std::vector<Condition> wanted_, unwanted_;
   std::vector<ColorBalls::Center> scored_centers_;
@@ -241,9 +251,7 @@ std::vector<Match> search_containing(const std::vector<Segment>& segments,
     std::fill_n(scores, count, kRuledOut);
     std::atomic<std::size_t>& end = ends[&segment - segments.data()];
     if (first < end) {
-      scorer.score(segment.words + first, segment.bins + first,
-                   segment.allowed == nullptr ? nullptr : segment.allowed + first, count, floor,
-                   scores);
+      scorer.score(segment, first, count, floor, scores);
       if (static_cast<std::size_t>(std::count(scores, scores + count, 1.0F)) >= options.k) {
         end = first + count;
       }

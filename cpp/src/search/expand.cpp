@@ -92,7 +92,8 @@ std::vector<Match> search_expanded(const std::vector<Segment>& segments, const D
   std::vector<Match> matches =
       search(segments, query, {std::max(options.k, kNodes), 0, options.exact}, execution);
   const auto look_of = [&](const Match& match) -> const Look& {
-    return segments[match.segment].looks[match.row];
+    const Segment& segment = segments[match.segment];
+    return *checked(segment, segment.looks + match.row);
   };
   const auto compare = [](const Look& x, const Look& y) {
     return std::memcmp(&x, &y, sizeof(Look));
@@ -114,7 +115,8 @@ std::vector<Match> search_expanded(const std::vector<Segment>& segments, const D
       }
       last = &look_of(match);
       looks.emplace_back(*last);
-      sketches.push_back(segments[match.segment].sketches[match.row]);
+      const Segment& segment = segments[match.segment];
+      sketches.push_back(*checked(segment, segment.sketches + match.row));
     }
     nodes.push_back(looks.size() - 1);
   }

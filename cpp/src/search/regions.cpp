@@ -64,10 +64,11 @@ std::vector<Match> shortlist(const std::vector<Segment>& segments, const RegionP
     return score_all(segments, rows + 1, 0, execution, [](auto&&...) { return 0.0; });
   }
   const auto presence = [&](const Segment& segment, std::size_t row, double) {
-    return kernel.presence(pattern, segment.bins[row], scratch());
+    return kernel.presence(pattern, *checked(segment, segment.bins + row), scratch());
   };
   const auto sweep = [&](const Segment& segment, std::size_t row, double) {
-    return kernel.sweep(pattern, segment.bins[row], segment.windows[row], scratch());
+    return kernel.sweep(pattern, *checked(segment, segment.bins + row),
+                        *checked(segment, segment.windows + row), scratch());
   };
   const auto present = in_row_order(score_all(segments, to_sweep, 0, execution, presence));
   return in_row_order(rescore(segments, present, to_fit, 0, execution, sweep));
@@ -90,8 +91,8 @@ std::vector<RegionMatch> search_region(const std::vector<Segment>& segments,
   const auto& kernel = kernels<RegionKernels>();
   parallel_each(rows.size(), 32, execution, [&](std::size_t i, const Worker&) {
     const Segment& segment = segments[rows[i].segment];
-    const RegionFit fit =
-        kernel.fit(pattern, segment.bins[rows[i].row], segment.windows[rows[i].row], scratch());
+    const RegionFit fit = kernel.fit(pattern, *checked(segment, segment.bins + rows[i].row),
+                                     *checked(segment, segment.windows + rows[i].row), scratch());
     rows[i].score = fit.score;
     boxes[i] = box_of(fit);
   });

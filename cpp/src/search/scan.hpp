@@ -22,6 +22,15 @@ using BlockScorer = std::function<void(const Segment& segment, std::size_t first
                                        float floor, float* scores)>;
 using RowScorer = std::function<double(const Segment& segment, std::size_t row, double floor)>;
 
+/// `parts`, which points into a column of `segment`. Every read of a column goes through here.
+template <class Part>
+const Part* checked(const Segment& segment, const Part* parts, std::size_t count = 1) {
+  if (segment.blocks != nullptr) {
+    segment.blocks->check(parts, count * sizeof(Part));
+  }
+  return parts;
+}
+
 /// How many rows are allowed.
 std::size_t count_rows(const std::vector<Segment>& segments);
 

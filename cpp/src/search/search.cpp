@@ -35,13 +35,14 @@ std::vector<Match> search(const std::vector<Segment>& segments, const Descriptor
   const auto& matching = kernels<MatchingKernels>();
   const auto estimate = [&](const Segment& segment, std::size_t first, std::size_t count, float,
                             float* scores) {
-    matching.score_sketches(&query.sketch, segment.sketches + first, count, scores);
+    matching.score_sketches(&query.sketch, checked(segment, segment.sketches + first, count), count,
+                            scores);
   };
   const auto fetch = [&](const Segment& segment, std::size_t row) {
     matching.fetch(segment.looks + row, sizeof(Look));
   };
   const auto score = [&](const Segment& segment, std::size_t row, double floor) {
-    return look.similarity(segment.looks[row], floor);
+    return look.similarity(*checked(segment, segment.looks + row), floor);
   };
   return search_in_two_passes(segments, {[&] { return estimate; }, fetch, score, 0.95}, options,
                               execution);

@@ -28,7 +28,7 @@ _BUSY_SECONDS = 60
 _SCHEMA = (
     "CREATE TABLE meta (name TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID",
     "CREATE TABLE segments (name TEXT NOT NULL, rows INTEGER NOT NULL,"
-    " key_bytes INTEGER NOT NULL, checksum INTEGER NOT NULL, removed BLOB)",
+    " key_bytes INTEGER NOT NULL, removed BLOB)",
     "CREATE TABLE folders (folder BLOB PRIMARY KEY, mount BLOB NOT NULL) WITHOUT ROWID",
     "CREATE TABLE files (folder BLOB, name BLOB, size INTEGER NOT NULL, mtime INTEGER NOT NULL,"
     " ctime INTEGER NOT NULL, digest BLOB, failure TEXT, PRIMARY KEY (folder, name)) WITHOUT ROWID",
@@ -231,14 +231,14 @@ def write_listing(database: Database, listing: Listing) -> None:
     """Replaces the list of segments."""
     database.execute("DELETE FROM segments")
     rows = [(*info, removed) for info, removed in listing]
-    database.executemany("INSERT INTO segments VALUES (?, ?, ?, ?, ?)", rows)
+    database.executemany("INSERT INTO segments VALUES (?, ?, ?, ?)", rows)
     set_meta(database, "state", _digest(listing))
 
 
 def read_listing(database: Database, path: str | None) -> Listing:
     """The list of segments, checked."""
-    query = "SELECT name, rows, key_bytes, checksum, removed FROM segments ORDER BY rowid"
-    listing = [(SegmentInfo(*row[:4]), row[4]) for row in database.execute(query).fetchall()]
+    query = "SELECT name, rows, key_bytes, removed FROM segments ORDER BY rowid"
+    listing = [(SegmentInfo(*row[:3]), row[3]) for row in database.execute(query).fetchall()]
     for info, removed in listing:
         if not (
             isinstance(info.name, str)

@@ -35,7 +35,7 @@ def gather(sources: Sequence[tuple[Segment, Rows]]) -> tuple[list[bytes], Column
     """The sorted keys of some rows of several segments, and their columns in that order."""
     keys = []
     for segment, rows in sources:
-        segment.verify()  # or the copy's new checksum would vouch for damaged rows
+        segment.verify()  # or the copy's new checksums would vouch for damaged rows
         keys += segment.keys(rows)
     order = np.array(sorted(range(len(keys)), key=keys.__getitem__))
     owners = np.repeat(np.arange(len(sources)), [len(rows) for _, rows in sources])[order]

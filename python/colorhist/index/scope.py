@@ -68,7 +68,7 @@ class Scope:
     """The rows of a snapshot that are under a folder and in a mask, as the core takes them."""
 
     def __init__(self, parts: Sequence[Part], masks: dict[int, Mask | None], prefix: bytes) -> None:
-        self.columns: list[dict[str, NDArray[np.uint8]]] = []
+        self.columns: list[dict[str, Any]] = []
         self.allowed: list[Mask | None] = []
         self._origins: list[tuple[Segment, int]] = []
         for number, mask in masks.items():
@@ -80,7 +80,7 @@ class Scope:
                 rows = slice(span.start, span.stop)
                 columns = {name: column[rows] for name, column in columns.items()}
                 mask = None if mask is None else mask[rows]
-            self.columns.append(columns)
+            self.columns.append({**columns, "blocks": segment.blocks})
             self.allowed.append(mask)
             self._origins.append((segment, span.start))
 

@@ -9,13 +9,15 @@ import re
 import zlib
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from colorhist._descriptor import COLUMNS
+from colorhist import _core
+from colorhist._descriptor import COLUMNS, Descriptor, unpack
 from colorhist.errors import IndexFormatError
 from colorhist.index.failures import damaged
 from colorhist.index.keys import Id, prefix_end, to_id
@@ -29,6 +31,8 @@ FILE_NAME = re.compile(r"[0-9a-f]{32}\.segment")
 _MAGIC = b"colorhist rows\r\n"
 _ALIGNMENT = 64
 _WORD = np.dtype("<u8")
+_SUM = np.dtype("<u4")
+_BLOCK = _core.CHECKSUM_BLOCK
 _ROW_BITS = np.uint64(2**32 - 1)
 _CHECKED_AT_ONCE = 2 << 20
 
@@ -39,7 +43,6 @@ class SegmentInfo(NamedTuple):
     name: str
     rows: int
     key_bytes: int
-    checksum: int
 
     def layout(self) -> tuple[dict[str, int], int]:
         """Where each section starts, and the size of the file."""
@@ -49,7 +52,12 @@ class SegmentInfo(NamedTuple):
         for section, size in sizes.items():
             starts[section] = end + -end % _ALIGNMENT
             end = starts[section] + size
-        return starts, end
+        starts["checksums"] = end + -end % _BLOCK
+        return starts, starts["checksums"] + starts["checksums"] // _BLOCK * _SUM.itemsize
+
+    def salt(self) -> int:
+        """What the checksum of the first block is salted with."""
+        return int(self.name[:15], 16)
 
     def header(self) -> bytes:
         """The file's first bytes, which tell it from any other segment."""
@@ -58,7 +66,7 @@ class SegmentInfo(NamedTuple):
 
 def new_info(keys: Sequence[bytes]) -> SegmentInfo:
     """A name and a size for a segment that is yet to be written."""
-    return SegmentInfo(os.urandom(16).hex() + ".segment", len(keys), sum(map(len, keys)), 0)
+    return SegmentInfo(os.urandom(16).hex() + ".segment", len(keys), sum(map(len, keys)))
 
 
 def hash_keys(keys: Sequence[bytes]) -> NDArray[np.uint64]:
@@ -68,26 +76,31 @@ def hash_keys(keys: Sequence[bytes]) -> NDArray[np.uint64]:
 
 def write_segment(
     write: Callable[[Any], object], info: SegmentInfo, keys: Sequence[bytes], source: ColumnSource
-) -> SegmentInfo:
-    """Writes a segment of sorted, different keys. Returns `info` with its checksum."""
+) -> None:
+    """Writes a segment of sorted, different keys."""
     offsets = np.zeros(info.rows + 1, _WORD)
     offsets[1:] = np.fromiter(map(len, keys), np.uint64, info.rows).cumsum()
     lookup = np.sort(hash_keys(keys) | np.arange(info.rows, dtype=np.uint64)).astype(_WORD)
     own: dict[str, Any] = {"offsets": offsets, "lookup": lookup, "keys": b"".join(keys)}
-    written = checksum = 0
+    sums, unsummed, written = bytearray(), bytearray(), 0
 
     def put(data: Any) -> None:
-        nonlocal written, checksum
+        nonlocal written
         write(data)
+        block = (written - len(unsummed)) // _BLOCK
         written += memoryview(data).nbytes
-        checksum = zlib.crc32(data, checksum)
+        unsummed.extend(memoryview(data).cast("B"))
+        sums.extend(_core.checksums(np.frombuffer(unsummed, np.uint8), info.salt() + block).data)
+        del unsummed[: len(unsummed) - len(unsummed) % _BLOCK]
 
     put(info.header())
-    for section, start in info.layout()[0].items():
+    *sections, (_, end) = info.layout()[0].items()
+    for section, start in sections:
         put(bytes(start - written))
         for piece in [own[section]] if section in own else source(section):
             put(piece)
-    return info._replace(checksum=checksum)
+    put(bytes(end - written))
+    write(sums)
 
 
 class Segment:
@@ -100,15 +113,36 @@ class Segment:
             raise self._damaged(f"has {len(data)} bytes instead of {self.size}")
         if data[: len(info.header())] != info.header():
             raise self._damaged("is not the file that the catalog describes")
+        self._starts = starts
+        self.blocks = self._unchecked_blocks()
+        """Whoever reads `columns` checks the bytes here first."""
         self._offsets = np.frombuffer(data, _WORD, info.rows + 1, starts["offsets"])
-        self._lookup = np.frombuffer(data, _WORD, info.rows, starts["lookup"])
-        # For single values, these are several times faster than the arrays.
-        self._offset_at, self._word_at = self._offsets.data, self._lookup.data
-        self._keys_start = starts["keys"]
+        # For single values, this is several times faster than the array.
+        self._offset_at = self._offsets.data
         self.columns: dict[str, NDArray[np.uint8]] = {
             name: np.frombuffer(data, np.uint8, info.rows * width, starts[name]).reshape(-1, width)
             for name, width in COLUMNS.items()
         }
+
+    def _unchecked_blocks(self) -> _core.CheckedBlocks:
+        end = self._starts["checksums"]
+        blocks, sums = (
+            np.frombuffer(self._data, np.uint8, end),
+            np.frombuffer(self._data, _SUM, -1, end),
+        )
+        message = str(self._damaged("has the wrong checksum"))
+        return _core.CheckedBlocks(blocks, sums, self.info.salt(), message)
+
+    def _check(self, section: str, start: int, stop: int) -> int:
+        """Checks a range of a section's bytes, and returns where the section starts."""
+        base = self._starts[section]
+        self.blocks.check(base + start, base + stop)
+        return base
+
+    @cached_property
+    def _lookup(self) -> NDArray[np.uint64]:
+        start = self._check("lookup", 0, 8 * self.info.rows)
+        return np.frombuffer(self._data, _WORD, self.info.rows, start)
 
     def _damaged(self, detail: str) -> IndexFormatError:
         return damaged(self._index_path, f"{self.info.name} {detail}")
@@ -119,13 +153,12 @@ class Segment:
             raise self._damaged("has changed size")
 
     def verify(self) -> None:
-        """Reads all of the segment and compares its checksum."""
-        checksum = 0
-        for start in range(0, self.size, _CHECKED_AT_ONCE):
-            checksum = zlib.crc32(memoryview(self._data)[start:][:_CHECKED_AT_ONCE], checksum)
+        """Reads all of the segment afresh and compares its checksums."""
+        blocks = self._unchecked_blocks()
+        for piece in pieces(self._starts["checksums"], _CHECKED_AT_ONCE):
+            blocks.check(piece.start, piece.stop)
             self.release()
-        if checksum != self.info.checksum:
-            raise self._damaged("has the wrong checksum")
+        self.blocks = blocks
 
     def release(self) -> None:
         """Gives the pages read so far back to the system's cache, to keep this process small."""
@@ -134,19 +167,30 @@ class Segment:
 
     def key(self, row: int) -> bytes:
         """The key of one row."""
+        self._check("offsets", 8 * row, 8 * (row + 2))
         start, end = self._offset_at[row], self._offset_at[row + 1]
         if not start <= end <= self.info.key_bytes:
             raise self._damaged("has an id out of range")
-        return self._data[self._keys_start + start : self._keys_start + end]
+        base = self._check("keys", start, end)
+        return self._data[base + start : base + end]
 
     def keys(self, rows: Rows) -> list[bytes]:
         """The keys of many rows."""
+        if not len(rows):
+            return []
+        self._check("offsets", 8 * int(rows.min()), 8 * (int(rows.max()) + 2))
         starts, ends = self._offsets[rows], self._offsets[rows + 1]
         if ((starts > ends) | (ends > self.info.key_bytes)).any():
             raise self._damaged("has an id out of range")
-        data, base = self._data, self._keys_start
+        data, base = self._data, self._check("keys", int(starts.min()), int(ends.max()))
         spans = zip((starts + base).tolist(), (ends + base).tolist(), strict=True)
         return [data[start:end] for start, end in spans]
+
+    def descriptor(self, row: int) -> Descriptor:
+        """The descriptor in one row."""
+        for name, width in COLUMNS.items():
+            self._check(name, width * row, width * (row + 1))
+        return unpack(self.columns, row)
 
     def id_of(self, key: bytes) -> Id:
         """The id for one of this segment's keys."""
@@ -167,9 +211,9 @@ class Segment:
 
     def row_of(self, key: bytes) -> int | None:
         """The row with this key, live or not."""
-        least = zlib.crc32(key) << 32
-        for place in range(bisect_left(self._word_at, least), self.info.rows):
-            if (row := self._word_at[place] - least) >> 32:
+        least, words = zlib.crc32(key) << 32, self._lookup.data
+        for place in range(bisect_left(words, least), self.info.rows):
+            if (row := words[place] - least) >> 32:
                 break
             if row >= self.info.rows:
                 raise self._damaged("has a row out of range")

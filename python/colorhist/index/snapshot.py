@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from colorhist._descriptor import Descriptor, unpack
+from colorhist._descriptor import Descriptor
 from colorhist.index.keys import Id
 from colorhist.index.segment import Rows, Segment, hash_keys, pieces
 
@@ -113,7 +113,7 @@ class Snapshot:
         """The descriptor at the first of `places`, if there is one."""
         if places.parts[0] < 0:
             return None
-        return unpack(self.parts[places.parts[0]].segment.columns, int(places.rows[0]))
+        return self.parts[int(places.parts[0])].segment.descriptor(int(places.rows[0]))
 
     def has_under(self, prefix: bytes) -> bool:
         """Whether any live key starts with a folder's prefix."""

@@ -18,7 +18,7 @@ from colorhist.index.segment import (
 )
 from colorhist.index.snapshot import Part, Snapshot
 
-# As much as can be checksummed without making an index slow to open: about 4000 images.
+# As much as can be checked without making an index slow to open. The rest is checked as it is read.
 _VERIFIED_ON_LOAD = 8 << 20
 
 
@@ -90,9 +90,10 @@ class Store:
         with explained(self.path, "write to"):
             if self.path is None:
                 data = self._memory[info.name] = mmap.mmap(-1, info.layout()[1])
-                return write_segment(data.write, info, keys, source)
+                write_segment(data.write, info, keys, source)
+                return info
             with open(os.path.join(self.path, info.name), "xb") as file:
-                info = write_segment(file.write, info, keys, source)
+                write_segment(file.write, info, keys, source)
                 file.flush()
                 os.fsync(file.fileno())
             _sync_folder(self.path)
