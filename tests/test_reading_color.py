@@ -266,6 +266,11 @@ def test_coded_spaces(write):
         read_image(write(10, 13))
 
 
+def test_an_opened_avif_keeps_its_space():
+    with Image.open(io.BytesIO(data := avif(12, 13))) as image:
+        assert gap(read_image(image), read_image(data)) == 0
+
+
 @pytest.mark.parametrize(
     "tag",
     [

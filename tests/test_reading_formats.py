@@ -242,12 +242,19 @@ def test_refusals_name_the_file_and_the_cause(tmp_path, name, data, cause):
     assert cause in caught.value.reason
 
 
-@pytest.mark.parametrize("kind", ["PNG", "TIFF", "BMP", "JPEG"])
+@pytest.mark.parametrize("kind", ["PNG", "TIFF", "BMP", "JPEG", "AVIF", "GIF"])
 @pytest.mark.parametrize("mode", ["1", "RGB"])
 def test_pillows_size_limit_does_not_apply(monkeypatch, kind, mode):
     data = save(Image.new(mode, (64, 48)), kind)
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 10)
     assert read_image(data).shape == (48, 64, 3)
+
+
+def test_where_pillows_size_limit_applies_it_is_named(monkeypatch):
+    data = save(Image.new("RGB", (64, 64)), "ICO")
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 10)
+    with pytest.raises(ImageError, match="larger than Pillow decodes"):
+        read_image(data)
 
 
 @pytest.mark.parametrize("kind", KINDS)

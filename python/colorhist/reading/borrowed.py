@@ -85,9 +85,10 @@ def _rewound(file: IO[bytes]) -> Iterator[IO[bytes]]:
 
 def _unread_file(image: Image.Image) -> IO[bytes] | None:
     """The file of an image that was opened, and not yet loaded, drafted or moved to a frame."""
-    if not getattr(image, "tile", None):
-        return None
     file: IO[bytes] | None = getattr(image, "fp", None)
+    # AVIF has no tiles in Pillow 13, and lets go of its file when it is loaded.
+    if not (getattr(image, "tile", None) or (image.format == "AVIF" and file is not None)):
+        return None
     if file is None:
         raise ImageError("its file was closed before its pixels were loaded")
     drafted = bool(getattr(image, "decoderconfig", None))

@@ -1,5 +1,7 @@
 """Turns whatever went wrong with a file into an error that names the file and the cause."""
 
+from PIL.Image import DecompressionBombError
+
 from colorhist.errors import Error, ImageError, MissingExtraError
 
 MAX_PIXELS = 500_000_000
@@ -41,6 +43,8 @@ def failure(name: str, cause: Exception) -> Error:
         kind, reason = FileAccessError, cause.strerror.lower()
     elif isinstance(cause, MemoryError):
         kind, reason = FileAccessError, "there is not enough memory to decode it"
+    elif isinstance(cause, DecompressionBombError):
+        reason = f"it is larger than Pillow decodes in this format ({cause})"
     else:
         detail = " ".join(str(cause).split()) or type(cause).__name__
         reason = f"the image is damaged, truncated or of an unsupported kind ({detail})"

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageFile
 
 from colorhist.errors import ImageError
 from colorhist.reading.arrays import Pixels
@@ -13,12 +13,11 @@ from colorhist.reading.raster import SHARED_MODES, Raster, allocate, as_pillow, 
 from colorhist.reading.spaces import ADOBE_RGB, SRGB, Curve, Profile, Space, coded_space
 
 
-def load_own(image: Image.Image, stored_size: tuple[int, int] | None = None) -> Raster:
+def load_own(image: ImageFile.ImageFile, stored_size: tuple[int, int] | None = None) -> Raster:
     """Decodes an image that we opened, into NumPy's memory if its plugin goes along with that."""
     check_size(*image.size)
-    if image.mode not in SHARED_MODES or image.format in ("GIF", "ICO"):
-        if stored_size:  # with memory in place, the TIFF plugin does not apply Pillow's limit
-            image.im = Image.new(image.mode, stored_size).im
+    # A plugin with no tiles decodes in its own way, and may take memory in place as work done.
+    if image.mode not in SHARED_MODES or not image.tile or image.format in ("GIF", "ICO"):
         return copy_raster(image)
     pixels = allocate(image.mode, stored_size or image.size, zeroed=True)
     image.im = memory = as_pillow(pixels, image.mode).im

@@ -4,14 +4,13 @@ import struct
 from importlib import import_module
 from typing import IO
 
-from colorhist.reading.boxes import avif_profile, jpeg2000_profile
+from colorhist.reading.boxes import jpeg2000_profile
 from colorhist.reading.pillow import load_own
 from colorhist.reading.raster import Raster
 
-_OWN_MODULES = {"PNG": "png", "TIFF": "tiff", "HEIF": "heif"}
+_OWN_MODULES = {"PNG": "png", "TIFF": "tiff", "HEIF": "heif", "AVIF": "avif"}
 # We name the plugin because Image.open would apply Pillow's size limit and try every format.
 _PLUGINS = {
-    "AVIF": "Avif",
     "BMP": "Bmp",
     "GIF": "Gif",
     "ICO": "Ico",
@@ -45,4 +44,4 @@ def _bmp_profile(data: bytes) -> bytes | None:
     return data[14 + offset : 14 + offset + size]
 
 
-_HIDDEN_PROFILES = {"AVIF": avif_profile, "BMP": _bmp_profile, "JPEG2000": jpeg2000_profile}
+_HIDDEN_PROFILES = {"BMP": _bmp_profile, "JPEG2000": jpeg2000_profile}

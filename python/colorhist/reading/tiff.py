@@ -3,18 +3,45 @@
 from typing import IO
 
 import numpy as np
+from PIL import Image
 from PIL import TiffImagePlugin as tags
 from PIL.TiffImagePlugin import TiffImageFile
 
 from colorhist.errors import ImageError
 from colorhist.reading.color import needs_16_bits
 from colorhist.reading.deep import add_low_bytes, change_layout, is_deep_color
+from colorhist.reading.failures import check_size
 from colorhist.reading.formats import REFUSALS
 from colorhist.reading.pillow import load_own
 from colorhist.reading.raster import Raster
 
 _SUBFILE_TYPE, _DNG_VERSION = 254, 50706
 _WHITE_IS_ZERO, _SIGNED, _PLANAR = 0, 2, 2
+
+
+class _Tiff(TiffImageFile):
+    """Applies our size limit in place of Pillow's, which goes by `_tile_size`."""
+
+    _hiding_size = False
+
+    @property
+    def _tile_size(self) -> tuple[int, int]:
+        return (0, 0) if self._hiding_size else self._stored_size
+
+    @_tile_size.setter
+    def _tile_size(self, size: tuple[int, int]) -> None:
+        check_size(*size)
+        self._stored_size = size
+
+    def _setup(self) -> None:
+        self._hiding_size = True
+        super()._setup()
+        self._hiding_size = False
+
+    def load_prepare(self) -> None:
+        if self._im is None:
+            self.im = Image.new(self.mode, self._stored_size).im
+        super().load_prepare()
 
 
 def decode(file: IO[bytes]) -> Raster:
@@ -43,7 +70,7 @@ def fix_gray_levels(raster: Raster, image: TiffImageFile) -> None:
 def _open(file: IO[bytes]) -> TiffImageFile:
     file.seek(0)
     try:
-        image = TiffImageFile(file)
+        image = _Tiff(file)
     except SyntaxError as error:
         if "pixel mode" not in str(error):
             raise
@@ -69,13 +96,13 @@ def _open(file: IO[bytes]) -> TiffImageFile:
 
 
 def _fix_planes(image: TiffImageFile) -> None:
-    """Pillow reads each uncompressed plane as plain 8-bit values, whatever it holds."""
+    """Pillow 12 reads each uncompressed plane as plain 8-bit values, whatever it holds."""
     page = image.tag_v2
     bits = page.get(tags.BITSPERSAMPLE, (1,))[0]
     inverted = page.get(tags.PHOTOMETRIC_INTERPRETATION) == _WHITE_IS_ZERO
     if bits == 16 and image.mode in ("RGB", "RGBA"):
         depth = ";16L" if page.prefix == b"II" else ";16B"
-        change_layout(image, lambda band: band + depth)
+        change_layout(image, lambda band: band[0] + depth)
     elif inverted or bits != (1 if image.mode == "1" else 8):
         raise ImageError(
             f"uncompressed planar TIFF of this kind ({image.mode}, {bits} bits) is not supported; "
