@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 #include <utility>
 
 #include "correlation.hpp"
@@ -120,9 +121,14 @@ double similarity(const Histogram& a, const Histogram& b, double radius,
   const Prepared *first = &a.prepared(), *second = &b.prepared();
   const double first_norm = first->norm(reach, execution),
                second_norm = second->norm(reach, execution);
-  // One order for both ways around, so that rounding cannot break the symmetry.
-  if (std::make_pair(first_norm, first->colors()[0].l) <
-      std::make_pair(second_norm, second->colors()[0].l)) {
+  // One order for both ways around, so that rounding cannot break the symmetry. The first one's
+  // bins fill vectors of 8 or 16 lanes, so it should be the one that leaves fewer lanes empty.
+  const auto rank = [](const Prepared& bins, const Prepared& other, double norm) {
+    const std::size_t size = bins.colors().size();
+    return std::make_tuple((round_up(size, 8) + round_up(size, 16)) * other.colors().size(), norm,
+                           bins.colors()[0].l);
+  };
+  if (rank(*second, *first, second_norm) < rank(*first, *second, first_norm)) {
     std::swap(first, second);
   }
   return as_similarity(first->correlate(*second, reach, execution) / (first_norm * second_norm));
