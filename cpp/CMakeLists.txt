@@ -49,6 +49,7 @@ set(sources
 set(kernel_sources
     src/kernels/color.cpp
     src/kernels/contents.cpp
+    src/kernels/counts.cpp
     src/kernels/labels.cpp
     src/kernels/matching.cpp
     src/kernels/pixels.cpp
@@ -96,6 +97,10 @@ function(colorhist_add_level level)
                          "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
   target_sources(colorhist PRIVATE $<TARGET_OBJECTS:colorhist_${level}>)
 endfunction()
+
+# These order their loops by hand, and that interleaving would only make them run out of registers.
+set_source_files_properties(src/kernels/color.cpp src/kernels/counts.cpp src/kernels/pixels.cpp
+                            PROPERTIES COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns>")
 
 colorhist_add_level(baseline)
 if(COLORHIST_BASELINE_LANES)

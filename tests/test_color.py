@@ -23,7 +23,7 @@ def test_grays_have_no_chroma_and_the_ends_are_exact(level):
 
 def test_to_lab_matches_float64_across_the_cube(level):
     cube = (np.indices((52, 52, 52)).reshape(3, -1).T * 5).astype(np.uint8)
-    assert np.abs(ch.to_lab(cube) - naive.to_lab(cube)).max() < 0.001
+    assert np.abs(ch.to_lab(cube) - naive.to_lab(cube)).max() < 0.003
 
 
 @pytest.mark.parametrize("dtype", [np.uint16, np.float32, np.float64])

@@ -72,24 +72,22 @@ class Grid {
   }
 
   void add(const Frame& frame, const Rect& band, const Execution& execution) {
-    // Spans are collected into whole blocks, so that short rows cost no more than long ones.
-    alignas(64) Pixel pixels[kTallyBlock + kPadding] = {};
-    alignas(64) Coverage buffer[kSpanBuffer];
-    std::size_t held = 0;
-    each_span(band, execution, [&](std::ptrdiff_t y, std::ptrdiff_t x, std::size_t count) {
-      while (count > 0) {
-        const std::size_t part = std::min(count, kTallyBlock - held);
-        const Coverage* coverage = frame.read(y, x, part, pixels + held, buffer);
-        held += coverage != nullptr ? keep_opaque(pixels + held, coverage, part) : part;
-        x += static_cast<std::ptrdiff_t>(part);
-        count -= part;
-        // Where few pixels are opaque, a nearly full block would cut the next spans into crumbs.
-        if (held == kTallyBlock || count > 0) {
-          tally(pixels, std::exchange(held, 0));
-        }
+    // Where it can be, a band is read in place. The last rows are left out, to serve as padding.
+    constexpr std::ptrdiff_t kLongRun = 1 << 17;
+    const std::ptrdiff_t width = band.right - band.left;
+    const std::ptrdiff_t last =
+        std::min(band.bottom, frame.height() - std::ptrdiff_t{2 * kPadding} / width - 1);
+    Rect run = band;
+    for (; run.top < last; run.top = run.bottom) {
+      run.bottom = std::min(run.top + kLongRun / width + 1, last);
+      const std::optional<PackedPixels> pixels = frame.packed(run);
+      if (!pixels) {
+        break;
       }
-    });
-    tally(pixels, held);
+      checkpoint(execution);
+      tally(*pixels, (run.bottom - run.top) * width);
+    }
+    add_by_spans(frame, {band.left, run.top, band.right, band.bottom}, execution);
   }
 
   void add(const Grid& other) {
@@ -138,11 +136,34 @@ class Grid {
 
   std::size_t size() const { return std::size_t{1} << 3 * bits_; }
 
-  void tally(const Pixel* pixels, std::size_t count) {
-    WrappedTally wrapped[kTallyBlock];
-    const std::size_t wraps = run_.tally(pixels, count, bits_, tallies_.get(), wrapped);
+  // Spans are collected into blocks, so that short rows cost no more than long ones.
+  void add_by_spans(const Frame& frame, const Rect& band, const Execution& execution) {
+    // No power of two, so that the parts of a block do not compete for the same lines of the cache.
+    constexpr std::size_t kBlock = 2112;
+    alignas(64) Pixel pixels[kBlock + kPadding];
+    alignas(64) Coverage buffer[kSpanBuffer];
+    std::size_t held = 0;
+    const auto flush = [&] {
+      std::fill_n(pixels + held, kPadding, 0);
+      tally({reinterpret_cast<const std::uint8_t*>(pixels), 4, false}, std::exchange(held, 0));
+    };
+    each_span(band, execution, [&](std::ptrdiff_t y, std::ptrdiff_t x, std::size_t count) {
+      if (held + count > kBlock) {
+        flush();
+      }
+      const Coverage* coverage = frame.read(y, x, count, pixels + held, buffer);
+      held += coverage != nullptr ? keep_opaque(pixels + held, coverage, count) : count;
+    });
+    flush();
+  }
+
+  void tally(PackedPixels pixels, std::size_t count) {
+    tallied_ += count;
+    wrapped_.resize(tallied_ / kTallyLimit);
+    const std::size_t wraps = run_.tally(pixels, count, bits_, tallies_.get(), wrapped_.data());
+    tallied_ -= wraps * kTallyLimit;
     for (std::size_t i = 0; i < wraps; ++i) {
-      wide(wrapped[i].cell) += Sums::of(wrapped[i].sums, kTallyLimit);
+      wide(wrapped_[i].cell) += Sums::of(wrapped_[i].sums, kTallyLimit);
     }
   }
 
@@ -161,6 +182,7 @@ class Grid {
   // Adds the partly covered pixels, and moves the opaque ones to the front.
   std::size_t keep_opaque(Pixel* pixels, const Coverage* coverage, std::size_t count) {
     Label cells[kSpanBuffer];
+    std::fill_n(pixels + count, kPadding, 0);
     run_.cell_numbers(pixels, count, bits_, cells);
     const Pixel low = (1U << (8 - bits_)) - 1;
     std::size_t kept = 0;
@@ -182,6 +204,8 @@ class Grid {
   std::unique_ptr<Tally[], Free> tallies_;
   std::unique_ptr<std::uint32_t[], Free> slots_;  // For each cell, 1 + its place in wide_, or 0.
   std::vector<Sums> wide_;
+  std::size_t tallied_ = 0;  // The pixels in the tallies, which bounds how many can wrap.
+  std::vector<WrappedTally> wrapped_;
 };
 
 Cells to_cells(const Grid& grid, int bits) {

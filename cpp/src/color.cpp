@@ -84,9 +84,7 @@ Rgb to_rgb(const Lab& color) {
 void to_lab(const ImageView& image, float* lab, const Execution& execution) {
   Frame(image).map(execution, [&](const Frame& frame, std::ptrdiff_t y, std::ptrdiff_t x,
                                   std::size_t count, std::ptrdiff_t position, const Worker&) {
-    alignas(64) float l[kSpanBuffer], a[kSpanBuffer], b[kSpanBuffer];
-    frame.read_lab(y, x, count, {l, a, b});
-    kernels<ColorKernels>().interleave({l, a, b}, count, lab + 3 * position);
+    frame.read_lab(y, x, count, lab + 3 * position);
   });
 }
 

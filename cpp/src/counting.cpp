@@ -1,10 +1,12 @@
 #include "counting.hpp"
 
 #include <algorithm>
-#include <array>
 #include <functional>
+#include <numeric>
 #include <type_traits>
 
+#include "dispatch.hpp"
+#include "kernels/counts.hpp"
 #include "require.hpp"
 #include "scanner.hpp"
 
@@ -33,28 +35,6 @@ class Cuts {
   bool reversed_;
 };
 
-// Neighbors often share a bin, and would each wait for the last one's sum. So they take turns
-// between copies of the table: this many, or fewer if it is large for the pixels it counts.
-constexpr std::ptrdiff_t kTurns = 8;
-
-template <class Sum, class Weight>
-void add_up(const std::array<Sum*, kTurns>& copies, std::ptrdiff_t start, const Label* labels,
-            std::ptrdiff_t first, std::ptrdiff_t last, Weight weight) {
-  Sum* tables[kTurns];
-  for (std::ptrdiff_t k = 0; k < kTurns; ++k) {
-    tables[k] = copies[k] + start;
-  }
-  std::ptrdiff_t i = first;
-  for (; i + kTurns <= last; i += kTurns) {
-    for (std::ptrdiff_t k = 0; k < kTurns; ++k) {
-      tables[k][labels[i + k]] += weight(i + k);
-    }
-  }
-  for (; i < last; ++i) {
-    tables[0][labels[i]] += weight(i);
-  }
-}
-
 struct Job {
   const Frame& frame;
   const Bins& bins;
@@ -65,59 +45,102 @@ struct Job {
   std::ptrdiff_t table_size;
 };
 
+// Sums are of weights if they are floating-point, of coverage if wide, and else of whole pixels.
 template <class Sum>
-std::vector<Sum> count_band(const Job& job, const Rect& band, const Execution& execution) {
-  const std::ptrdiff_t pixels = (band.right - band.left) * (band.bottom - band.top);
-  const std::ptrdiff_t size = job.table_size;
-  const std::ptrdiff_t room = std::min<std::ptrdiff_t>(pixels / 5, 1 << 17);
-  std::vector<Sum> table(size * std::clamp<std::ptrdiff_t>(room / size, 1, kTurns));
-  std::array<Sum*, kTurns> copies{};
-  for (std::size_t k = 0; k < kTurns; ++k) {
-    copies[k] = &table[k * size % table.size()];
-  }
-  Scanner scanner(job.frame, job.bins, job.weighting, job.neighborhood);
-  std::vector<Cuts::Run> runs;
-  for (std::ptrdiff_t left = band.left; left < band.right; left += kSpan) {
-    const std::ptrdiff_t count = std::min(kSpan, band.right - left);
-    runs.clear();
-    for (std::ptrdiff_t x = left; x < left + count; x = runs.back().end) {
-      runs.push_back(job.across.at(x));
+class BandCounter {
+ public:
+  BandCounter(const Job& job, const Rect& band)
+      : job_(job), band_(band), scanner_(job.frame, job.bins, job.weighting, job.neighborhood) {
+    // Each sum has copies that fill a cache line, or fewer if the table is large for its pixels.
+    const std::ptrdiff_t pixels = (band.right - band.left) * (band.bottom - band.top);
+    const std::ptrdiff_t room = std::min<std::ptrdiff_t>(pixels * 2, 1 << 20);
+    while (sizeof(Sum) << shift_ < 64 &&
+           (job.table_size << (shift_ + 1)) * std::ptrdiff_t{sizeof(Sum)} <= room) {
+      ++shift_;
     }
-    scanner.start(band.top, left, count);
-    for (std::ptrdiff_t y = band.top; y < band.bottom; ++y) {
-      if ((y - band.top) % 16 == 0) {
+    table_.resize(job.table_size << shift_);
+  }
+
+  std::vector<Sum> count(const Execution& execution) && {
+    // Memory is fastest in long rows, but a neighborhood has to walk down a column of spans.
+    const std::ptrdiff_t step = job_.weighting == Weighting::none ? 16 * kSpan : kSpan;
+    for (std::ptrdiff_t left = band_.left; left < band_.right; left += step) {
+      add_columns(left, std::min(step, band_.right - left), execution);
+    }
+    for (std::ptrdiff_t i = 0; shift_ > 0 && i < job_.table_size; ++i) {
+      const Sum* copies = &table_[i << shift_];
+      table_[i] = std::accumulate(copies, copies + (1 << shift_), Sum{});
+    }
+    table_.resize(job_.table_size);
+    return std::move(table_);
+  }
+
+ private:
+  void add_columns(std::ptrdiff_t left, std::ptrdiff_t width, const Execution& execution) {
+    offsets_.resize(width + kPadding);
+    for (std::ptrdiff_t x = 0; x < width;) {
+      const Cuts::Run run = job_.across.at(left + x);
+      const std::ptrdiff_t first = (run.window * job_.window_size - kHidden) << shift_;
+      for (const std::ptrdiff_t end = std::min(run.end - left, width); x < end; ++x) {
+        offsets_[x] = static_cast<std::int32_t>(first + (x & ((1 << shift_) - 1)));
+      }
+    }
+    Cuts::Run rows{0, band_.top};
+    for (std::ptrdiff_t y = band_.top; y < band_.bottom; ++y) {
+      if ((y - band_.top) % 16 == 0) {
         checkpoint(execution);
       }
-      const Scanner::Span span = scanner.next();
-      const std::ptrdiff_t row = job.down.at(y).window;
-      std::ptrdiff_t first = 0;
-      for (const Cuts::Run& run : runs) {
-        const std::ptrdiff_t last = std::min(run.end - left, count);
-        const auto add = [&](auto weight) {
-          add_up(copies, (row + run.window) * job.window_size - kHidden, span.labels, first, last,
-                 weight);
-        };
-        if constexpr (std::is_floating_point_v<Sum>) {
-          if (span.weights != nullptr) {
-            add([weights = span.weights](std::ptrdiff_t i) { return weights[i]; });
-          } else {
-            add([weights = span.precise_weights](std::ptrdiff_t i) { return weights[i]; });
-          }
-        } else if (span.coverage != nullptr) {
-          add([coverage = span.coverage](std::ptrdiff_t i) { return coverage[i]; });
-        } else {
-          add([](std::ptrdiff_t) { return kFullCoverage; });
+      rows = y < rows.end ? rows : job_.down.at(y);
+      Sum* sums = &table_[rows.window * job_.window_size << shift_];
+      if (add_in_place({left, y, left + width, y + 1}, sums)) {
+        continue;
+      }
+      for (std::ptrdiff_t x = 0; x < width; x += kSpan) {
+        const std::size_t count = std::min(kSpan, width - x);
+        if (y == band_.top || job_.weighting == Weighting::none) {
+          scanner_.start(y, left + x, count);
         }
-        first = last;
+        add(scanner_.next(), count, {&offsets_[x], shift_}, sums);
       }
     }
   }
-  for (auto copy = table.begin() + size; copy != table.end(); copy += size) {
-    std::transform(copy, copy + size, table.begin(), table.begin(), std::plus<>());
+
+  // The plainest jobs need no scanner. Returns whether this is one.
+  bool add_in_place([[maybe_unused]] const Rect& row, [[maybe_unused]] Sum* sums) {
+    if constexpr (std::is_same_v<Sum, std::uint32_t>) {
+      const Bins& bins = job_.bins;
+      const bool rgb = bins.rule == Bins::Rule::rgb;
+      const std::optional<PackedPixels> pixels =
+          rgb || bins.rule == Bins::Rule::hsv ? job_.frame.packed(row) : std::nullopt;
+      if (pixels) {
+        (rgb ? run_.rgb_pixels : run_.hsv_pixels)(
+            *pixels, bins.intervals.data(), row.right - row.left, {offsets_.data(), shift_}, sums);
+        return true;
+      }
+    }
+    return false;
   }
-  table.resize(size);
-  return table;
-}
+
+  void add(const Scanner::Span& span, std::size_t count, Places places, Sum* sums) const {
+    if constexpr (std::is_same_v<Sum, std::uint32_t>) {
+      run_.pixels(span.labels, count, places, sums);
+    } else if constexpr (std::is_integral_v<Sum>) {
+      run_.coverage(span.labels, span.coverage, kFullCoverage, count, places, sums);
+    } else if (span.weights != nullptr) {
+      run_.floats(span.labels, span.weights, count, places, sums);
+    } else {
+      run_.doubles(span.labels, span.precise_weights, count, places, sums);
+    }
+  }
+
+  const CountKernels& run_ = kernels<CountKernels>();
+  const Job& job_;
+  Rect band_;
+  Scanner scanner_;
+  int shift_ = 0;
+  std::vector<Sum> table_;
+  std::vector<std::int32_t> offsets_;
+};
 
 // Bands are summed on their own and then in order, so threads cannot change the rounding.
 template <class Sum>
@@ -129,7 +152,7 @@ std::vector<double> count_as(const Job& job, double unit, const Execution& execu
                                             (std::size_t{1} << 21) / job.table_size));
   std::vector<std::vector<Sum>> tables(bands.size());
   parallel_for(bands.size(), execution, [&](std::size_t task, const Worker& worker) {
-    tables[task] = count_band<Sum>(job, bands[task], worker.execution);
+    tables[task] = BandCounter<Sum>(job, bands[task]).count(worker.execution);
   });
   std::vector<Sum>& total = tables[0];
   for (std::size_t band = 1; band < tables.size(); ++band) {
@@ -165,9 +188,11 @@ std::vector<double> count_windows(const Frame& frame, const Bins& bins, Grid gri
                 cuts(frame.height(), !turn.swapped, turn.reversed_y),
                 size + 1,
                 windows * (size + 1)};
-  return weighting != Weighting::none || frame.has_weights()
-             ? count_as<double>(job, 1, execution)
-             : count_as<std::int64_t>(job, kFullCoverage, execution);
+  if (weighting != Weighting::none || frame.has_weights()) {
+    return count_as<double>(job, 1, execution);
+  }
+  return frame.is_opaque() ? count_as<std::uint32_t>(job, 1, execution)
+                           : count_as<std::int64_t>(job, kFullCoverage, execution);
 }
 
 }  // namespace colorhist::detail

@@ -150,6 +150,19 @@ std::vector<Rect> Frame::bands(std::size_t limit) const {
   return parts;
 }
 
+std::optional<PackedPixels> Frame::packed(const Rect& rect) const {
+  const std::ptrdiff_t step = image_.pixel_stride;
+  if (!is_opaque() || image_.sample != Sample::uint8 || image_.channels != 3 ||
+      image_.channel_stride != 1 || (step != 3 && step != 4) ||
+      image_.row_stride != width() * step ||
+      (rect.bottom - rect.top > 1 && rect.right - rect.left < width()) ||
+      (height() - rect.bottom + 1) * width() - rect.right < 2 * std::ptrdiff_t{kPadding}) {
+    return std::nullopt;
+  }
+  return PackedPixels{address(image_, rect.top, rect.left), static_cast<int>(step),
+                      image_.order == ChannelOrder::bgr};
+}
+
 void Frame::read_pixels(std::ptrdiff_t y, std::ptrdiff_t x, std::size_t count,
                         Pixel* pixels) const {
   const auto& run = kernels<PixelKernels>();
@@ -177,12 +190,13 @@ void Frame::read_pixels(std::ptrdiff_t y, std::ptrdiff_t x, std::size_t count,
 const Coverage* Frame::read(std::ptrdiff_t y, std::ptrdiff_t x, std::size_t count, Pixel* pixels,
                             Coverage* coverage) const {
   read_pixels(y, x, count, pixels);
+  if (is_opaque()) {
+    return nullptr;
+  }
   if (mask_) {
     read_mask(*mask_, y, x, count, coverage);
-  } else if (image_.channels == 4 || keep_) {
-    std::fill_n(coverage, count, kFullMask);
   } else {
-    return nullptr;
+    std::fill_n(coverage, count, kFullMask);
   }
   if (keep_) {
     const std::uint8_t* keep = address(*keep_, y, x);
@@ -195,13 +209,18 @@ const Coverage* Frame::read(std::ptrdiff_t y, std::ptrdiff_t x, std::size_t coun
   return full ? nullptr : coverage;
 }
 
-void Frame::read_lab(std::ptrdiff_t y, std::ptrdiff_t x, std::size_t count, LabPlanes lab) const {
+void Frame::read_lab(std::ptrdiff_t y, std::ptrdiff_t x, std::size_t count, float* lab) const {
   const auto& run = kernels<ColorKernels>();
   if (image_.sample == Sample::uint8) {
-    Pixel pixels[kSpanBuffer];
-    read_pixels(y, x, count, pixels);
-    std::fill_n(pixels + count, kPadding, 0);
-    run.pixels_to_lab(pixels, count, lab);
+    std::uint8_t buffer[3 * kSpan];
+    const std::uint8_t* bytes = address(image_, y, x);
+    if (image_.channels != 3 || !is_dense(image_) || image_.order != ChannelOrder::rgb) {
+      Pixel pixels[kSpanBuffer];
+      read_pixels(y, x, count, pixels);
+      kernels<PixelKernels>().pack(pixels, count, buffer);
+      bytes = buffer;
+    }
+    run.bytes_to_lab(bytes, count, lab);
     return;
   }
   ImageView rgb = image_;

@@ -68,14 +68,21 @@ class Frame {
   /// At most `limit` parts of the frame, each worth a thread. They depend on its size alone.
   std::vector<Rect> bands(std::size_t limit = kMaxBands) const;
 
+  /// Whether no alpha or mask can hide a pixel.
+  bool is_opaque() const { return image_.channels != 4 && !mask_ && !keep_; }
+
+  /// The pixels of `rect` in place, if they are opaque 8-bit colors that follow each other, and
+  /// enough more follow them to serve as padding.
+  std::optional<PackedPixels> packed(const Rect& rect) const;
+
   void read_pixels(std::ptrdiff_t y, std::ptrdiff_t x, std::size_t count, Pixel* pixels) const;
 
   /// Reads pixels and their coverage. Returns `coverage`, or null if all of it is full.
   const Coverage* read(std::ptrdiff_t y, std::ptrdiff_t x, std::size_t count, Pixel* pixels,
                        Coverage* coverage) const;
 
-  /// Lab at the full precision of the samples; `count` is at most kSpan.
-  void read_lab(std::ptrdiff_t y, std::ptrdiff_t x, std::size_t count, LabPlanes lab) const;
+  /// Interleaved Lab at the full precision of the samples; `count` is at most kSpan.
+  void read_lab(std::ptrdiff_t y, std::ptrdiff_t x, std::size_t count, float* lab) const;
 
   void read_weights(std::ptrdiff_t y, std::ptrdiff_t x, std::size_t count, double* weights) const;
 

@@ -57,7 +57,7 @@ TEST(color_every_type_and_length_matches_naive) {
   for (const int width : {1, 2, 5, 15, 16, 17, 22, 33, 129, 1025}) {
     for (const int channels : {1, 3, 4}) {
       const images::Image<> bytes = images::noise(width, 1, channels);
-      check_type<std::uint8_t>(bytes, 255, 0.001);
+      check_type<std::uint8_t>(bytes, 255, 0.003);
       check_type<std::uint16_t>(bytes, 65535, 0.005);
       check_type<float>(bytes, 1, 0.005);
       check_type<double>(bytes, 1, 0.005);

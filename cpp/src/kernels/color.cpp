@@ -1,119 +1,231 @@
 #include "color.hpp"
 
 #include "cie94.hpp"
+#include "lab_pipeline.hpp"
 #include "simd.hpp"
 #include "triples.hpp"
 
 namespace colorhist::detail {
 namespace {
 
-// Each step of the conversion is a loop of its own over a block that stays in the first cache:
-// one long loop would be a chain of dependent operations too long for the CPU to overlap.
-constexpr std::size_t kBlock = 256;
+// X, Y and Z of 8-bit colors are integers, so that one word holds all three, and a pixel costs
+// three table reads and two additions. X and Z have 22 bits, and Y, a multiple of 4, has 20 between
+// them.
+struct IntegerUnits {
+  static constexpr double kRoot = 160;
+  static constexpr std::uint32_t kExponent = 22;
+  static constexpr bool kFused = false;
+};
 
-LabPlanes offset(LabPlanes planes, std::size_t by) {
-  return {planes.l + by, planes.a + by, planes.b + by};
-}
-
-// lab_curve() leaves this factor for the last step to apply.
-constexpr double kCurveScale = 0.4475356019;
-constexpr auto kCurveAtZero = static_cast<float>(kLabOffset / kCurveScale);
-
-// Lab's cube root, to within 5e-7 of itself, with no division.
-template <bool Fused>
-inline Floats lab_curve(Floats t) {
-  // A third of the exponent gives y near t^(-1/3). The root is then t y² e^(-2/3) for e = t y³, and
-  // a quartic, as two factors, fits that power between 0.9 and 1.11.
-  const auto y = bits_as<Floats>(0x54a26000U - (bits_as<Uints>(t) >> 15) * 10923U);
-  const Floats ty = t * y, y2 = y * y;
-  const Floats p = add_product<Fused>(ty, y2, splat(-1.997011014F));
-  const Floats q = add_product<Fused>(ty, y2, splat(-0.5610049964F));
-  const Floats root = ty * y * add_product<Fused>(p, p, splat(0.5648098391F)) *
-                      add_product<Fused>(q, q, splat(1.240693996F));
-  const Floats line = add_product<Fused>(t, splat(static_cast<float>(kLabSlope / kCurveScale)),
-                                         splat(kCurveAtZero));
-  return t > static_cast<float>(kLabKnee) ? root : line;
-}
-
-// From linear R, G and B to Y, X and Z. As steps away from green, a gray gets exactly a = b = 0.
-template <bool Fused>
-inline void to_xyz(LabPlanes planes, std::size_t i) {
-  const Floats g = load(planes.a + i), dr = load(planes.l + i) - g, db = load(planes.b + i) - g;
-  const auto row = [&](int k) {
-    const Floats blue = add_product<Fused>(db, splat(static_cast<float>(kToXyz[k][2])), g);
-    return add_product<Fused>(dr, splat(static_cast<float>(kToXyz[k][0])), blue);
+// Each term is rounded alone, so the result is the sum of what each channel gives by itself. X and
+// Z are steps away from Y, which are exactly 0 for a gray, and keep Y's rounding out of a and b.
+inline Triple<Ints> integer_xyz(Floats r, Floats g, Floats b) {
+  const auto term = [](Floats light, double factor) {
+    return convert<Ints>(light * static_cast<float>(factor * 160 * 160 * 160) + 0.5F);
   };
-  store(planes.a + i, row(0));
-  store(planes.l + i, row(1));
-  store(planes.b + i, row(2));
+  const auto step = [&](int row, int column, Floats light) {
+    const double factor = kToXyz[row][column] - kToXyz[1][column];
+    return factor > 0 ? term(light, factor) - term(g, factor)
+                      : term(g, -factor) - term(light, -factor);
+  };
+  const Ints y =
+      (term(r, kToXyz[1][0] / 4) + term(g, kToXyz[1][1] / 4) + term(b, kToXyz[1][2] / 4)) * 4;
+  return {y + step(0, 0, r) + step(0, 2, b), y, y + step(2, 0, r) + step(2, 2, b)};
 }
 
-// Calls meanwhile(i) for each vector, to fill the time that the arithmetic leaves the load units.
-template <bool Fused, class Meanwhile>
-inline void finish(LabPlanes planes, std::size_t count, Meanwhile meanwhile) {
-  for (std::size_t i = 0; i < count; i += kLanes) {
-    to_xyz<Fused>(planes, i);
+inline Xyz to_floats(const Triple<Ints>& xyz) {
+  return {convert<Floats>(xyz.x), convert<Floats>(xyz.y), convert<Floats>(xyz.z)};
+}
+
+struct XyzTable {
+  XyzTable() {
+    for (int value = 0; value < 256; ++value) {
+      const Floats light = splat(linear_light_table()[value]), dark{};
+      const auto pack = [](const Triple<Ints>& xyz) {
+        const auto first = [](Ints v) {
+          return static_cast<std::uint64_t>(Lanes<std::int32_t>(v).at[0]);
+        };
+        return first(xyz.x) + (first(xyz.y) << 20) + (first(xyz.z) << 42);
+      };
+      of[0][value] = pack(integer_xyz(light, dark, dark));
+      of[1][value] = pack(integer_xyz(dark, light, dark));
+      of[2][value] = pack(integer_xyz(dark, dark, light));
+    }
   }
-  for (std::size_t i = 0; i < count; i += kLanes) {
-    store(planes.l + i, lab_curve<Fused>(load(planes.l + i)));
-    meanwhile(i, 0);
-    store(planes.a + i, lab_curve<Fused>(load(planes.a + i)));
-    meanwhile(i, 1);
-    store(planes.b + i, lab_curve<Fused>(load(planes.b + i)));
-    meanwhile(i, 2);
+
+  std::uint64_t of[3][256];
+};
+
+const XyzTable& xyz_table() {
+  static const XyzTable table;
+  return table;
+}
+
+// Where a lane's word is kept, so that its halves need not cross the 16-byte parts of a register.
+constexpr int slot_of(int lane) { return lane % 4 / 2 * (kLanes / 2) + lane / 4 * 2 + lane % 2; }
+
+template <int Half>
+struct HalfOfWord {
+  static constexpr int at(int i) { return 2 * slot_of(i) + Half; }
+};
+
+inline Xyz unpack_xyz(const std::uint64_t* words) {
+#if COLORHIST_LANES == 1
+  const auto low = static_cast<Uints>(*words), high = static_cast<Uints>(*words >> 32);
+#else
+  const auto first = load<Uints>(words), second = load<Uints>(words + kLanes / 2);
+  const Uints low = shuffle<HalfOfWord<0> >(first, second),
+              high = shuffle<HalfOfWord<1> >(first, second);
+#endif
+  return to_floats({bits_as<Ints>(low & 0x3fffffU),
+                    bits_as<Ints>((low >> 20 | high << 12) & 0x3ffffcU),
+                    bits_as<Ints>(high >> 10)});
+}
+
+// Reads whole vectors of pixels that are `Step` bytes apart.
+template <int Step, class Write>
+inline void each_pixels_lab(const std::uint8_t* bytes, std::size_t count, Write write) {
+  // The table is read well ahead, since a vector load stalls on scalar stores that are still fresh.
+  constexpr std::size_t kAhead = 32, kRing = 2 * kAhead;
+  const XyzTable& table = xyz_table();
+  alignas(64) std::uint64_t words[kRing];
+  const auto look_up = [&](std::size_t first) COLORHIST_INLINE {
+    const std::uint8_t* pixel = bytes + Step * first;
+    std::uint64_t* slots = words + first % kRing;
+    prefetch(pixel, kReadAhead);
+    COLORHIST_UNROLL
+    for (int i = 0; i < kLanes; ++i, pixel += Step) {
+      slots[slot_of(i)] =
+          pinned(table.of[0][pixel[0]] + table.of[1][pixel[1]] + table.of[2][pixel[2]]);
+    }
+  };
+  for (std::size_t i = 0; i < min(kAhead, count); i += kLanes) {
+    look_up(i);
   }
-  for (std::size_t i = 0; i < count; i += kLanes) {
-    const Floats fx = load(planes.a + i), fy = load(planes.l + i), fz = load(planes.b + i);
-    // The nudge keeps white from falling short of 100.
-    const Floats lightness = (fy - kCurveAtZero) * static_cast<float>(116.00004 * kCurveScale);
-    store(planes.l + i, min(lightness, splat(100.0F)));
-    store(planes.a + i, (fx - fy) * static_cast<float>(500 * kCurveScale));
-    store(planes.b + i, (fy - fz) * static_cast<float>(200 * kCurveScale));
+  const auto read = [&](std::size_t i) {
+    const Xyz xyz = unpack_xyz(words + i % kRing);
+    if (i + kAhead < count) {
+      look_up(i + kAhead);
+    }
+    return xyz;
+  };
+  each_lab<IntegerUnits>(count, read, write);
+}
+
+inline auto into_planes(LabPlanes planes) {
+  return [planes](std::size_t i, const Triple<Floats>& lab) {
+    store(planes.l + i, lab.x);
+    store(planes.a + i, lab.y);
+    store(planes.b + i, lab.z);
+  };
+}
+
+inline void prefetch_triples(const float* at) {
+  for (std::size_t line = 0; line < 3 * sizeof(Floats); line += 64) {
+    prefetch(at, kReadAhead + line);
   }
 }
 
-void linear_to_lab(LabPlanes planes, std::size_t count) {
-  finish<false>(planes, count, [](std::size_t, int) {});
+inline auto into_triples(float* to) {
+  return [to](std::size_t i, const Triple<Floats>& lab) {
+    prefetch_triples(to + 3 * i);
+    store_triples(to + 3 * i, lab.x, lab.y, lab.z);
+  };
 }
 
 void pixels_to_lab(const Pixel* pixels, std::size_t count, LabPlanes lab) {
-  const float* linear = linear_light_table();
-  const auto* bytes = reinterpret_cast<const std::uint8_t*>(pixels);
-  float* const planes[] = {lab.l, lab.a, lab.b};
-  const auto look_up = [&](std::size_t first, int channel) {
-    for (std::size_t i = 0; i < kLanes; ++i) {
-      std::memcpy(planes[channel] + first + i, linear + bytes[4 * (first + i) + channel],
-                  sizeof(float));
-    }
+  each_pixels_lab<4>(reinterpret_cast<const std::uint8_t*>(pixels), count, into_planes(lab));
+}
+
+void linear_to_lab(LabPlanes planes, std::size_t count) {
+  const auto read = [planes](std::size_t i) {
+    return to_floats(integer_xyz(load(planes.l + i), load(planes.a + i), load(planes.b + i)));
   };
-  // The table is read one block ahead of the arithmetic.
-  constexpr std::size_t kAhead = 64;
-  for (std::size_t i = 0; i < min(kAhead, count); i += kLanes) {
-    for (int channel = 0; channel < 3; ++channel) {
-      look_up(i, channel);
-    }
-  }
-  for (std::size_t start = 0; start < count; start += kAhead) {
-    finish<false>(offset(lab, start), min(kAhead, count - start), [&](std::size_t i, int channel) {
-      if (start + kAhead + i < count) {
-        look_up(start + kAhead + i, channel);
-      }
-    });
+  each_lab<IntegerUnits>(count, read, into_planes(planes));
+}
+
+// Calls run(rgb, count, lab) on the whole vectors, and on a padded copy of the rest.
+template <class T, class Run>
+inline void in_whole_vectors(const T* rgb, std::size_t count, float* lab, Run run) {
+  const std::size_t whole = count / kLanes * kLanes, left = 3 * (count - whole);
+  run(rgb, whole, lab);
+  if (left > 0) {
+    T from[3 * kLanes] = {};
+    float to[3 * kLanes];
+    std::memcpy(from, rgb + 3 * whole, left * sizeof(T));
+    run(from, std::size_t{kLanes}, to);
+    std::memcpy(lab + 3 * whole, to, left * sizeof(float));
   }
 }
 
-// A minimax fit of the sRGB curve, weighted by its effect on Lab, which stays under 0.004.
+void whole_bytes_to_lab(const std::uint8_t* rgb, std::size_t count, float* lab) {
+  each_pixels_lab<3>(rgb, count, into_triples(lab));
+}
+
+void bytes_to_lab(const std::uint8_t* rgb, std::size_t count, float* lab) {
+  in_whole_vectors(rgb, count, lab, whole_bytes_to_lab);
+}
+
+struct FloatUnits {
+  static constexpr double kRoot = 2.116484308;
+  static constexpr std::uint32_t kExponent = 3;
+  static constexpr bool kFused = true;
+};
+
+// A minimax fit of the sRGB curve, weighted by its effect on Lab, which stays under 0.004. It is
+// scaled to a leading coefficient of 1, and split into factors with short chains.
 inline Floats linear_light(Floats x) {
-  const auto line = [x](float slope, float offset) {
-    return fused(x, splat(slope), splat(offset));
+  constexpr double kWhite = FloatUnits::kRoot * FloatUnits::kRoot * FloatUnits::kRoot;
+  const auto quadratic = [x](float middle, float rest) {
+    return fused(x - middle, x - middle, splat(rest));
   };
-  const Floats x2 = x * x;
-  const Floats low =
-      fused(x2, line(0.850789222F, 0.486092281F), line(0.0353042079F, 0.000853623796F));
-  const Floats high =
-      fused(x2, line(0.105476289F, -0.424935427F), line(0.741561355F, -0.795130317F));
-  const Floats curve = fused(x2 * x2, high, low);
-  return x > static_cast<float>(kSrgbKnee) ? curve : x * static_cast<float>(1 / kSrgbSlope);
+  const Floats curve =
+      (quadratic(-0.04037922799F, 0.0004329433401F) * quadratic(0.137334808F, 2.260012422F)) *
+      (quadratic(2.077894818F, 1.044471551F) * (x + 0.3209713913F));
+  return x > static_cast<float>(kSrgbKnee) ? curve : x * static_cast<float>(kWhite / kSrgbSlope);
+}
+
+// Returns whether the values are all between 0 and 1, or need a closer look.
+bool whole_floats_to_lab(const float* rgb, std::size_t count, float* lab) {
+  // As unsigned integers, the bits of positive floats are in order, and all others come after.
+  Uints highest{};
+  const auto light = [&highest](Floats value) {
+    highest = max(highest, bits_as<Uints>(value));
+    return linear_light(value);
+  };
+  const auto lights = [&](std::size_t i) COLORHIST_INLINE {
+    prefetch_triples(rgb + 3 * i);
+    const Triple<Floats> color = load_triples(rgb + 3 * i);
+    return Triple<Floats>{light(color.x), light(color.y), light(color.z)};
+  };
+  Triple<Floats> next = count > 0 ? lights(0) : Triple<Floats>{};
+  // As steps away from green, a gray gets exactly a = b = 0.
+  const auto read = [&](std::size_t i) {
+    const Floats g = next.y, dr = next.x - g, db = next.z - g;
+    const auto row = [&](int k) {
+      const Floats blue = fused(db, splat(static_cast<float>(kToXyz[k][2])), g);
+      return fused(dr, splat(static_cast<float>(kToXyz[k][0])), blue);
+    };
+    const Xyz xyz{row(0), row(1), row(2)};
+    next = pinned(lights(min(i + kLanes, count - kLanes)));
+    return xyz;
+  };
+  each_lab<FloatUnits>(count, read, into_triples(lab));
+  return true_lanes(highest > bits_as<std::uint32_t>(1.0F)) == 0;
+}
+
+bool floats_to_lab(const float* rgb, std::size_t count, float* lab) {
+  bool sure = true;
+  in_whole_vectors(rgb, count, lab, [&sure](const float* from, std::size_t size, float* to) {
+    sure &= whole_floats_to_lab(from, size, to);
+  });
+  int invalid = 0;
+  for (std::size_t i = 0, end = sure ? 0 : 3 * count; i < end; ++i) {
+    const auto value = load<float>(rgb + i);
+    invalid |=
+        static_cast<int>(!(value >= -kFloatSlack)) | static_cast<int>(value > 1 + kFloatSlack);
+  }
+  return invalid == 0;
 }
 
 // Calls run(i, triples) on each vector of interleaved colors, copying a last partial one.
@@ -131,45 +243,10 @@ inline void each_triple(const T* from, std::size_t count, Run run) {
   }
 }
 
-bool floats_to_lab(const float* rgb, std::size_t count, LabPlanes lab) {
-  // As integers, the bits of |x - 1/2| are in order of size, with NaN above all.
-  Ints farthest{};
-  for (std::size_t start = 0; start < count; start += kBlock) {
-    const std::size_t size = min(kBlock, count - start);
-    const LabPlanes block = offset(lab, start);
-    each_triple(rgb + 3 * start, size, [&](std::size_t i, const Triple<Floats>& color) {
-      const auto put = [&](float* plane, Floats value) {
-        farthest = max(farthest, bits_as<Ints>(abs(value - 0.5F)));
-        store(plane + i, linear_light(value));
-      };
-      put(block.l, color.x);
-      put(block.a, color.y);
-      put(block.b, color.z);
-    });
-    if (true_lanes(farthest > bits_as<std::int32_t>(0.5F + kFloatSlack)) != 0) {
-      return false;
-    }
-    finish<true>(block, size, [](std::size_t, int) {});
-  }
-  return true;
-}
-
-void interleave(LabPlanes lab, std::size_t count, float* to) {
-  std::size_t i = 0;
-  for (; i + kLanes <= count; i += kLanes) {
-    store_triples(to + 3 * i, load(lab.l + i), load(lab.a + i), load(lab.b + i));
-  }
-  for (; i < count; ++i) {
-    to[3 * i] = lab.l[i];
-    to[3 * i + 1] = lab.a[i];
-    to[3 * i + 2] = lab.b[i];
-  }
-}
-
 template <class T>
 void delta_e(const T* x, const T* y, std::size_t count, T* distances) {
   using V = Vector<T>;
-  constexpr std::size_t kCount = sizeof(V) / sizeof(T);
+  constexpr std::size_t kBlock = 256, kCount = sizeof(V) / sizeof(T);
   for (std::size_t start = 0; start < count; start += kBlock) {
     const std::size_t size = min(kBlock, count - start);
     ColorLanes<V> first[kBlock / kCount];
@@ -192,7 +269,7 @@ double delta_e_pair(const double* x, const double* y) {
   return Lanes<double>(sqrt(distance_squared<double>(color(x), color(y)))).at[0];
 }
 
-constexpr ColorKernels kKernels = {pixels_to_lab,  linear_to_lab,   floats_to_lab, interleave,
+constexpr ColorKernels kKernels = {pixels_to_lab,  linear_to_lab,   bytes_to_lab, floats_to_lab,
                                    delta_e<float>, delta_e<double>, delta_e_pair};
 
 }  // namespace

@@ -23,10 +23,10 @@ struct ColorKernels {
   void (*pixels_to_lab)(const Pixel* pixels, std::size_t count, LabPlanes lab);
   /// In place: the planes hold linear R, G and B on entry.
   void (*linear_to_lab)(LabPlanes planes, std::size_t count);
-  /// From interleaved sRGB values; false if one is not between 0 and 1. `rgb` needs no padding.
-  bool (*floats_to_lab)(const float* rgb, std::size_t count, LabPlanes lab);
-  /// `to` needs no padding.
-  void (*interleave)(LabPlanes lab, std::size_t count, float* to);
+  /// From and to interleaved values, which need no padding.
+  void (*bytes_to_lab)(const std::uint8_t* rgb, std::size_t count, float* lab);
+  /// The same; false if a value is not between 0 and 1.
+  bool (*floats_to_lab)(const float* rgb, std::size_t count, float* lab);
   /// On interleaved colors. No array needs padding.
   void (*delta_e_float)(const float* x, const float* y, std::size_t count, float* distances);
   void (*delta_e_double)(const double* x, const double* y, std::size_t count, double* distances);

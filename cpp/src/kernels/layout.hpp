@@ -17,6 +17,13 @@ constexpr float kFloatSlack = 1e-4F;
 /// Red in the lowest byte, then green, blue and alpha.
 using Pixel = std::uint32_t;
 
+/// 8-bit colors as they lie in a caller's memory, `step` (3 or 4) bytes apart.
+struct PackedPixels {
+  const std::uint8_t* bytes;
+  int step;
+  bool bgr;
+};
+
 /// A bin's number, or kHidden for a pixel that is masked or fully transparent.
 using Label = std::int32_t;
 constexpr Label kHidden = -1;

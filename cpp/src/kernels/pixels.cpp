@@ -1,76 +1,39 @@
 #include "pixels.hpp"
 
+#include "packed.hpp"
 #include "simd.hpp"
-#include "triples.hpp"
 
 namespace colorhist::detail {
 namespace {
 
 constexpr Pixel kOpaque = 0xff000000;
 
-// The next span then arrives while this one is being counted.
-constexpr std::size_t kReadAhead = 4096;
-
-#if COLORHIST_LANES > 1
-using Bytes = Vector<std::uint8_t>;
-
-// Bytes cannot cross the 16-byte parts of a register cheaply, so each part first gets the three
-// words that hold its four pixels.
-struct WordsOfPart {
-  static constexpr int at(int i) { return i / 4 * 3 + (i % 4 < 3 ? i % 4 : 2); }
-};
-template <int Half>
-struct Widened {
-  static constexpr int at(int i) { return (i % 2 * 2 + Half) * 2 * kLanes + i / 2; }
-};
-struct BytesOfPixel {
-  static constexpr int at(int i) { return i / 16 * 16 + i % 16 / 4 * 3 + (i % 4 < 3 ? i % 4 : 2); }
-};
-#endif
-
-// The pixels at `bytes`, three bytes apart, with any alpha. Reads a whole vector of bytes.
-inline Uints load_packed(const std::uint8_t* bytes) {
-#if COLORHIST_LANES == 1
-  return load<Uints>(bytes);
-#elif defined(__SSE2__) && !defined(__SSSE3__)
-  Uints pixels;  // SSE2 has no byte shuffle.
-  for (int i = 0; i < kLanes; ++i) {
-    pixels[i] = load<Pixel>(bytes + 3 * i);
-  }
-  return pixels;
-#else
-  const auto words = load<Uints>(bytes);
-  const auto parts = bits_as<Bytes>(shuffle<WordsOfPart>(words, words));
-  return bits_as<Uints>(shuffle<BytesOfPixel>(parts, parts));
-#endif
-}
-
-template <class V>
-inline V swap_red_and_blue(V p) {
-  return (p & 0xff00ff00U) | (p >> 16 & 0xffU) | (p & 0xffU) << 16;
-}
-
-template <int Step, bool Bgr>
-void unpack_as(const std::uint8_t* bytes, std::size_t count, bool alpha, Pixel* pixels) {
-  const Pixel fill = alpha ? 0 : kOpaque;
-  const auto finish = [&](auto p) { return (Bgr ? swap_red_and_blue(p) : p) | fill; };
-  const std::size_t readable = count * Step - (Step == 4 && !alpha ? 1 : 0);
-  std::size_t i = 0;
-  for (; i * Step + sizeof(Uints) <= readable; i += kLanes) {
-    prefetch(bytes + i * Step, kReadAhead);
-    store(pixels + i, finish(Step == 3 ? load_packed(bytes + 3 * i) : load<Uints>(bytes + 4 * i)));
-  }
-  for (; i < count; ++i) {
-    const std::uint8_t* p = bytes + i * Step;
-    pixels[i] = finish(Pixel{p[0]} | p[1] << 8 | p[2] << 16 | (alpha ? Pixel{p[3]} << 24 : 0));
-  }
-}
-
 void unpack(const std::uint8_t* bytes, std::size_t count, int step, bool bgr, bool alpha,
             Pixel* pixels) {
-  const auto run = step == 3 ? (bgr ? unpack_as<3, true> : unpack_as<3, false>)
-                             : (bgr ? unpack_as<4, true> : unpack_as<4, false>);
-  run(bytes, count, alpha, pixels);
+  with_packing(step, bgr, [=](auto packing) {
+    constexpr std::size_t kStep = decltype(packing)::kStep;
+    const Pixel fill = alpha ? 0 : kOpaque;
+    const std::size_t readable = count * kStep - (kStep == 4 && !alpha ? 1 : 0);
+    std::size_t i = 0;
+    for (; i * kStep + sizeof(Uints) <= readable; i += kLanes) {
+      store(pixels + i, packing.read(bytes, i) | fill);
+    }
+#if defined(COLORHIST_X86) && COLORHIST_LANES == 16
+    // A masked load touches only the bytes that exist.
+    for (; i < count; i += kLanes) {
+      std::uint8_t rest[sizeof(Uints)];
+      store(rest,
+            _mm512_maskz_loadu_epi8(_bzhi_u64(~0ULL, readable - i * kStep), bytes + i * kStep));
+      _mm512_mask_storeu_epi32(pixels + i, _bzhi_u32(0xffff, count - i),
+                               bits_as<__m512i>(packing.read(rest, 0) | fill));
+    }
+#endif
+    for (; i < count; ++i) {
+      const std::uint8_t* p = bytes + i * kStep;
+      pixels[i] = packing.ordered(Pixel{p[0]} | p[1] << 8 | p[2] << 16) |
+                  (alpha ? Pixel{p[3]} << 24 : fill);
+    }
+  });
 }
 
 // The plain loops below are simple enough for every compiler to vectorize.
@@ -146,6 +109,13 @@ void cell_numbers(const Pixel* pixels, std::size_t count, int bits, Label* cells
   }
 }
 
+#if COLORHIST_LANES > 1
+template <int Half>
+struct Widened {
+  static constexpr int at(int i) { return (i % 2 * 2 + Half) * 2 * kLanes + i / 2; }
+};
+#endif
+
 // Stores each byte of `pixels` as 16 bits.
 inline void store_widened(Tally* to, Uints pixels) {
 #if COLORHIST_LANES == 1
@@ -157,51 +127,68 @@ inline void store_widened(Tally* to, Uints pixels) {
 #endif
 }
 
-template <int Bits>
-std::size_t tally_cells(const Pixel* pixels, std::size_t count, Tally* tallies,
-                        WrappedTally* wrapped) {
+// Neighbors often share a cell, and would each wait for the last one's store. So four distant parts
+// of the pixels take turns, and the next vectors are made ready while the last are being added.
+template <class Layout>
+std::size_t tally_as(const std::uint8_t* bytes, std::size_t count, int bits, Tally* tallies,
+                     WrappedTally* wrapped) {
   constexpr std::uint32_t kOnePixel = 1U << (kTallyCountShift - 48 + 24);
-  constexpr std::uint32_t kLowBits = ((1U << (8 - Bits)) - 1) * 0x010101U;
-  constexpr std::size_t kBlock = kTallyBlock;
-  std::size_t wraps = 0;
-  for (std::size_t start = 0; start < count; start += kBlock) {
-    const std::size_t size = min(kBlock, count - start);
-    alignas(64) std::uint32_t cells[kBlock];
-    alignas(64) Tally steps[kBlock];
-    for (std::size_t i = 0; i < size; i += kLanes) {
-      const Uints p = load(pixels + start + i);
-      store(cells + i, cell_number(p, Bits));
-      store_widened(steps + i, (p & kLowBits) | kOnePixel);
+  constexpr std::size_t kParts = 4;
+  struct alignas(64) Batch {
+    Tally steps[kParts * kLanes];
+    std::uint32_t cells[kParts * kLanes];
+  };
+  const std::uint32_t low_bits = ((1U << (8 - bits)) - 1) * 0x010101U;
+  const auto prepare = [&](std::size_t first, Batch& batch, std::size_t place) COLORHIST_INLINE {
+    const Uints p = Layout::read(bytes, first);
+    store(batch.cells + place, cell_number(p, bits));
+    store_widened(batch.steps + place, (p & low_bits) | kOnePixel);
+  };
+  WrappedTally* next = wrapped;
+  const auto add = [&](const Batch& batch, std::size_t place) {
+    Tally& cell = tallies[batch.cells[place]];
+    const Tally step = batch.steps[place];
+    cell += step;
+    if (COLORHIST_RARELY(cell < step)) {
+      *next++ = {batch.cells[place], cell};
+      cell = 0;
     }
-    const auto add = [&](std::size_t i) {
-      Tally& cell = tallies[cells[i]];
-      cell += steps[i];
-      if (COLORHIST_RARELY(cell < steps[i])) {
-        wrapped[wraps++] = {cells[i], cell};
-        cell = 0;
+  };
+
+  Batch batches[2];
+  const std::size_t length = count / (kParts * kLanes) * kLanes;
+  for (std::size_t i = 0, turn = 0; i <= length; i += kLanes, turn ^= 1) {
+    if (i < length) {
+      COLORHIST_UNROLL
+      for (std::size_t part = 0; part < kParts; ++part) {
+        prepare(part * length + i, batches[turn], part * kLanes);
       }
-    };
-    // Neighbors often share a cell, and would each wait for the last one's store.
-    if (size == kBlock) {
-      for (std::size_t i = 0; i < kBlock / 4; ++i) {
+    }
+    if (i > 0) {
+      const Batch& ready = *pinned(&batches[turn ^ 1]);
+      COLORHIST_UNROLL
+      for (std::size_t lane = 0; lane < kLanes; ++lane) {
         COLORHIST_UNROLL
-        for (std::size_t quarter = 0; quarter < kBlock; quarter += kBlock / 4) {
-          add(i + quarter);
+        for (std::size_t part = 0; part < kParts; ++part) {
+          add(ready, part * kLanes + lane);
         }
-      }
-    } else {
-      for (std::size_t i = 0; i < size; ++i) {
-        add(i);
       }
     }
   }
-  return wraps;
+  for (std::size_t i = kParts * length; i < count; i += kLanes) {
+    prepare(i, batches[0], 0);
+    for (std::size_t lane = 0; lane < min(std::size_t{kLanes}, count - i); ++lane) {
+      add(batches[0], lane);
+    }
+  }
+  return next - wrapped;
 }
 
-std::size_t tally(const Pixel* pixels, std::size_t count, int bits, Tally* tallies,
+std::size_t tally(PackedPixels pixels, std::size_t count, int bits, Tally* tallies,
                   WrappedTally* wrapped) {
-  const auto run = bits == 5 ? tally_cells<5> : bits == 6 ? tally_cells<6> : tally_cells<7>;
-  return run(pixels, count, tallies, wrapped);
+  return with_packing(pixels.step, pixels.bgr, [&](auto packing) {
+    return tally_as<decltype(packing)>(pixels.bytes, count, bits, tallies, wrapped);
+  });
 }
 
 std::size_t occupied(const Tally* tallies, int bits, std::uint32_t block, std::uint32_t* cells) {

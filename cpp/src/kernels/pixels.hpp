@@ -11,10 +11,6 @@ using Tally = std::uint64_t;
 constexpr int kTallyCountShift = 51;
 constexpr std::uint64_t kTallyLimit = std::uint64_t{1} << (64 - kTallyCountShift);
 
-/// tally() is fastest on a multiple of this many pixels: no power of two, so that its quarters
-/// do not compete for the same lines of the cache.
-constexpr std::size_t kTallyBlock = 1088;
-
 /// Occupied cells are listed this many at a time.
 constexpr std::uint32_t kCellBlock = 4096;
 
@@ -43,9 +39,9 @@ struct PixelKernels {
 
   /// A cell's number is the top `bits` (5 to 7) bits of red, green and blue, in that order.
   void (*cell_numbers)(const Pixel* pixels, std::size_t count, int bits, Label* cells);
-  /// Adds pixels to their cells' tallies. Lists the tallies that wrapped, which it also clears, and
-  /// returns how many; there is at most one for each pixel.
-  std::size_t (*tally)(const Pixel* pixels, std::size_t count, int bits, Tally* tallies,
+  /// Adds pixels, which do need padding, to their cells' tallies. Lists the tallies that wrapped,
+  /// which it also clears, and returns how many. Long runs are the fastest.
+  std::size_t (*tally)(PackedPixels pixels, std::size_t count, int bits, Tally* tallies,
                        WrappedTally* wrapped);
   /// Lists the cells of one block whose tally is not 0, and returns how many. Blocks and the cells
   /// in them follow a Z curve, which keeps similar colors together.

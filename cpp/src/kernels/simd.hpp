@@ -44,16 +44,22 @@
 #include <arm_neon.h>
 #endif
 
-// Before a short loop over vectors that should stay in registers; GCC gives up on nested ones.
-#if defined(__GNUC__) && !defined(__clang__)
-#define COLORHIST_UNROLL _Pragma("GCC unroll 16")
+// Before a short loop of fixed length that compilers would not always unroll.
+#if defined(__clang__)
+#pragma clang diagnostic ignored "-Wpass-failed"
+#define COLORHIST_UNROLL _Pragma("clang loop unroll(full)")
+#elif defined(__GNUC__)
+#define COLORHIST_UNROLL _Pragma("GCC unroll 32")
 #else
 #define COLORHIST_UNROLL
 #endif
 
 #if defined(__GNUC__) || defined(__clang__)
 #define COLORHIST_RARELY(condition) __builtin_expect(condition, false)
+// After a lambda's parameters, where a call would cost the loop around it all its registers.
+#define COLORHIST_INLINE __attribute__((always_inline))
 #else
+#define COLORHIST_INLINE
 #define COLORHIST_RARELY(condition) (condition)
 #endif
 
@@ -98,12 +104,33 @@ inline void store(void* to, V value) {
   std::memcpy(to, &value, sizeof value);
 }
 
+/// How far ahead of a stream of pixels to prefetch, in bytes.
+constexpr std::size_t kReadAhead = 4096;
+
 /// Starts to load the memory `ahead` bytes past `at`, which need not exist.
 inline void prefetch([[maybe_unused]] const void* at, [[maybe_unused]] std::size_t ahead = 0) {
 #if COLORHIST_LANES > 1
   // NOLINTNEXTLINE(performance-no-int-to-ptr): as a pointer, the sum could be out of bounds.
   __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(at) + ahead));
 #endif
+}
+
+/// `value`, worked out here and hidden from the optimizer, which would otherwise move it to where
+/// it is used, or trade plain loads for slower work on lanes.
+template <class T>
+inline T pinned(T value) {
+#if COLORHIST_LANES > 1
+  __asm__ volatile("" : "+r"(value));
+#endif
+  return value;
+}
+inline Floats pinned(Floats value) {
+#if defined(COLORHIST_X86)
+  __asm__ volatile("" : "+v"(value));
+#elif defined(COLORHIST_NEON)
+  __asm__ volatile("" : "+w"(value));
+#endif
+  return value;
 }
 
 /// The same bits as another type.
