@@ -179,6 +179,13 @@ def test_quantize_finds_the_nearest_bin(level, photo, bins):
     np.testing.assert_allclose(chosen, distances.min(-1), atol=0.002)
 
 
+def test_quantize_gives_a_repeated_color_the_same_bin(photo):
+    bins, colors = ch.histogram(photo), np.vstack([noise(1, 3000)[0], [[0, 0, 0]]]).astype(np.uint8)
+    picks = np.random.default_rng(0).integers(len(colors), size=(600, 1000))
+    expected = ch.quantize(colors[None], bins)[0][picks]
+    np.testing.assert_array_equal(ch.quantize(colors[picks], bins, threads=1), expected)
+
+
 def test_quantize_takes_the_first_of_equal_bins_and_tells_close_ones_apart(level):
     grays = ch.Histogram.from_colors([(252,) * 3, (253,) * 3, *[(255,) * 3] * 70])
     assert (ch.quantize(solid((255, 255, 255)), grays) == 2).all()

@@ -32,7 +32,31 @@ Labeler::Labeler(const Bins& bins, std::size_t capacity)
     : bins_(bins),
       colors_(bins.rule == Bins::Rule::lab || bins.rule == Bins::Rule::nearest ? capacity : 0) {}
 
-void Labeler::find_nearest(std::size_t count, Label* labels) {
+void Labeler::recall_nearest(const Pixel* pixels, std::size_t count, Label* labels) {
+  // An icon would not repay clearing the table.
+  seen_ += count;
+  if (seen_ < 1 << 14 || bins_.centers.size() > kMostKnownBins) {
+    find_nearest(pixels, count, labels);
+    return;
+  }
+  const auto& run = kernels<LabelKernels>();
+  known_.resize(kKnownColors);
+  new_colors_.resize(count + kPadding);
+  new_labels_.resize(count);
+  new_places_.resize(count);
+  const std::size_t missing =
+      run.recall(known_.data(), pixels, count, labels, new_colors_.data(), new_places_.data());
+  if (missing > 0) {
+    find_nearest(new_colors_.data(), missing, new_labels_.data());
+    run.remember(new_colors_.data(), new_labels_.data(), missing, known_.data());
+    for (std::size_t k = 0; k < missing; ++k) {
+      labels[new_places_[k]] = new_labels_[k];
+    }
+  }
+}
+
+void Labeler::find_nearest(const Pixel* pixels, std::size_t count, Label* labels) {
+  kernels<ColorKernels>().pixels_to_lab(pixels, count, colors_.lab());
   // Among many bins, sorting the pixels by color prunes more than it costs.
   constexpr std::size_t kManyBins = 256;
   if (bins_.centers.size() <= kManyBins) {
@@ -54,10 +78,6 @@ void Labeler::find_nearest(std::size_t count, Label* labels) {
 
 void Labeler::label(const Pixel* pixels, std::size_t count, Label* labels, const LabPlanes* lab) {
   const auto& grid = kernels<LabelKernels>();
-  const auto convert = [&] {
-    kernels<ColorKernels>().pixels_to_lab(pixels, count, colors_.lab());
-    return colors_.lab();
-  };
   switch (bins_.rule) {
     case Bins::Rule::rgb:
       grid.rgb(pixels, count, bins_.intervals.data(), labels);
@@ -66,14 +86,16 @@ void Labeler::label(const Pixel* pixels, std::size_t count, Label* labels, const
       grid.hsv(pixels, count, bins_.intervals.data(), labels);
       break;
     case Bins::Rule::lab:
-      grid.lab(lab != nullptr ? *lab : convert(), count, bins_.intervals.data(), labels);
+      if (lab == nullptr) {
+        kernels<ColorKernels>().pixels_to_lab(pixels, count, colors_.lab());
+      }
+      grid.lab(lab != nullptr ? *lab : colors_.lab(), count, bins_.intervals.data(), labels);
       break;
     case Bins::Rule::cell:
       kernels<PixelKernels>().cell_numbers(pixels, count, bins_.cell_bits, labels);
       break;
     case Bins::Rule::nearest:
-      convert();
-      find_nearest(count, labels);
+      recall_nearest(pixels, count, labels);
       break;
   }
   if (!bins_.table.empty()) {

@@ -39,11 +39,19 @@ class Labeler {
   void label(const Pixel* pixels, std::size_t count, Label* labels, const LabPlanes* lab = nullptr);
 
  private:
-  void find_nearest(std::size_t count, Label* labels);
+  void find_nearest(const Pixel* pixels, std::size_t count, Label* labels);
+  void recall_nearest(const Pixel* pixels, std::size_t count, Label* labels);
 
   const Bins& bins_;
   Cloud colors_;
   Nearest nearest_;
+
+  // An image repeats its colors, so recent ones are kept with their bins.
+  std::size_t seen_ = 0;
+  std::vector<Label> known_;
+  std::vector<Pixel> new_colors_;
+  std::vector<Label> new_labels_;
+  std::vector<std::uint32_t> new_places_;
 };
 
 }  // namespace colorhist::detail
