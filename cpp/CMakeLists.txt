@@ -17,6 +17,7 @@ set(sources
     src/merge.cpp
     src/palette/backdrop_fit.cpp
     src/palette/background.cpp
+    src/palette/blends.cpp
     src/palette/candidates.cpp
     src/palette/palette.cpp
     src/palette/survey.cpp

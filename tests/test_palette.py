@@ -145,6 +145,32 @@ def test_soft_and_compressed_edges_add_no_colors(image):
     assert gaps(result, [WHITE, RED, NAVY, GOLD]).max() < 2
 
 
+def stars(colors):
+    image = Image.new("RGB", (1600, 1600), colors[0])
+    turns = np.exp(1j * np.pi / 7 * np.arange(14)) * np.resize([0.55, 1], 14)
+    for number, color in enumerate(colors[1:]):
+        corners = 800 + 800j + (640 - 176 * number) * turns
+        ImageDraw.Draw(image).polygon([(z.real, z.imag) for z in corners], color)
+    return image.resize((400, 400), Image.Resampling.LANCZOS)
+
+
+@pytest.mark.parametrize("background", [None, "auto"])
+@pytest.mark.parametrize(
+    "colors",
+    [
+        ["#5fca37", "#31868b", "#78092b", "#1102c7"],
+        ["#d09280", "#2ea196", "#f3f973", "#b356f7"],
+        ["#808080", "#b45d1d", "#b4bd1e", "#a6277b"],
+        ["white", "red", "yellow", "#ff8000"],
+    ],
+)
+def test_the_halos_of_a_compressed_graphic_add_no_colors(colors, background):
+    result = ch.palette(jpeg(stars(colors)), background=background)
+    expected = ch.Histogram.from_colors(colors[1:] if background else colors).rgb
+    assert len(result) == len(expected)
+    assert gaps(result, expected).max() < 2
+
+
 @pytest.mark.parametrize(("ink", "paper"), [((0, 0, 0), WHITE), (GOLD, NAVY)])
 @pytest.mark.parametrize("size", [16, 40])
 def test_text_has_two_colors(ink, paper, size):

@@ -1,4 +1,5 @@
-// Finds the pixels of a backdrop: those near the fitted color, flooded from the border.
+#include "background.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -265,7 +266,8 @@ class Map {
 
 }  // namespace
 
-bool background_mask(const ImageView& image, std::uint8_t* keep, const Execution& execution) {
+std::optional<Rgb> detail::find_backdrop(const ImageView& image, std::uint8_t* keep,
+                                         const Execution& execution) {
   const Frame frame(image);
   const std::ptrdiff_t pixels = image.width * image.height;
   if (const std::optional<BackdropFit> fit = BackdropFit::of(frame)) {
@@ -277,11 +279,19 @@ bool background_mask(const ImageView& image, std::uint8_t* keep, const Execution
     map.peel();
     // An image that is all backdrop, but for specks of noise, is a picture of that color.
     if (std::count(keep, keep + pixels, kKept) > pixels / 10000) {
-      return true;
+      const Parabolas middle = fit->along(image.height / 2, image.width / 2);
+      const auto byte = [&](int k) {
+        return static_cast<std::uint8_t>(std::clamp(middle.terms[k][0], 0.0F, 255.0F));
+      };
+      return Rgb{byte(0), byte(1), byte(2)};
     }
   }
   std::fill_n(keep, pixels, kKept);
-  return false;
+  return std::nullopt;
+}
+
+bool background_mask(const ImageView& image, std::uint8_t* keep, const Execution& execution) {
+  return find_backdrop(image, keep, execution).has_value();
 }
 
 }  // namespace colorhist

@@ -1,102 +1,21 @@
 #include "candidates.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 #include <numeric>
 #include <utility>
 
+#include "blends.hpp"
+
 namespace colorhist::detail {
 namespace {
 
 constexpr double kFlatsDiffer = 10;  // In CIE94 units.
-constexpr double kSharp = 110;       // A contrast that few colors of a photo have on average.
 
 // Lightness alone rules out most pairs, and far sooner.
 bool within(const Lab& p, const Lab& q, double distance) {
   return std::abs(p.l - q.l) < distance && delta_e(p, q) < distance;
-}
-
-struct Bin {
-  Lab lab;
-  std::array<double, 3> rgb;
-  double share, contrast, rim;
-  bool flat, thick;
-};
-
-// The largest difference in any channel, which is how contrast is measured too.
-double gap(const Bin& p, const Bin& q) {
-  return std::max({std::abs(p.rgb[0] - q.rgb[0]), std::abs(p.rgb[1] - q.rgb[1]),
-                   std::abs(p.rgb[2] - q.rgb[2])});
-}
-
-// Whether `bin` is a mix of the two others.
-bool lies_between(const Bin& bin, const Bin& plain, const Bin& other) {
-  double along = 0, length = 0;
-  for (std::size_t k = 0; k < 3; ++k) {
-    along += (bin.rgb[k] - plain.rgb[k]) * (other.rgb[k] - plain.rgb[k]);
-    length += (other.rgb[k] - plain.rgb[k]) * (other.rgb[k] - plain.rgb[k]);
-  }
-  if (along <= 0.03 * length || along >= 0.97 * length) {
-    return false;
-  }
-  double off = 0;
-  for (std::size_t k = 0; k < 3; ++k) {
-    const double step = bin.rgb[k] - plain.rgb[k] - along / length * (other.rgb[k] - plain.rgb[k]);
-    off += step * step;
-  }
-  // Mixing in linear light bends the line, and so does JPEG's coarser chroma. Colored text gets no
-  // such allowance: it is flat, and has nothing beside it that is farther from the page. Near
-  // full contrast that cannot be told, and the fringes of subpixel text would pass for it.
-  const bool ink = bin.flat && bin.contrast <= std::min(1.1 * gap(bin, plain), 240.0);
-  const double bend = ink ? 0.1 : 0.2;
-  return off <= bend * bend * length;
-}
-
-// Whether the image is a few colors with sharp edges between them, which have many more: a graphic,
-// even if JPEG has left nothing flat, or it is an icon so small that much of it is edge.
-bool is_soft_graphic(const std::vector<Bin>& bins, const std::vector<double>& weights,
-                     double total) {
-  const auto calm = [](const Bin& bin) { return bin.contrast < kSharp; };
-  const auto add_heavy = [&](double sum, double w) { return 50 * w > total ? sum + w : sum; };
-  return weights.size() > 32 && std::count_if(bins.begin(), bins.end(), calm) <= 10 &&
-         3 * std::accumulate(weights.begin(), weights.end(), 0.0, add_heavy) > total;
-}
-
-// A blend is what antialiasing leaves between two colors: a mix that is found only where the color
-// changes by a good part of their difference within a pixel or two.
-std::vector<bool> find_blends(const std::vector<Bin>& bins, bool soft_graphic) {
-  std::vector<bool> blends(bins.size());
-  for (std::size_t i = 0; i < bins.size(); ++i) {
-    const Bin& bin = bins[i];
-    const bool sharp = soft_graphic && bin.contrast >= kSharp;
-    for (const Bin& plain : bins) {
-      // One side of an edge must be a plain area, so that the textures of a photo are not taken
-      // for edges. The other may be as thin as text.
-      const bool minor =
-          plain.flat && 4 * bin.share < plain.share && 2 * plain.contrast < bin.contrast;
-      // In a soft graphic it also does if both sides are larger, and nearly plain.
-      const auto flanks = [&](const Bin& side) {
-        return sharp && side.share > 1.5 * bin.share &&
-               (side.flat || (side.share >= 0.1 && 2 * side.contrast < bin.contrast));
-      };
-      const auto on_edge_of = [&](const Bin& other) {
-        return (minor ? 4 * other.share > bin.share : flanks(other)) &&
-               bin.contrast >= (minor ? 0.22 : 0.5) * gap(plain, other) &&
-               lies_between(bin, plain, other);
-      };
-      if ((minor || flanks(plain)) && std::any_of(bins.begin(), bins.end(), on_edge_of)) {
-        blends[i] = true;
-        break;
-      }
-    }
-    // Antialiasing is one pixel thick. This is pixel art, whose shades only look like blends.
-    if (blends[i] && bin.thick) {
-      return std::vector<bool>(bins.size());
-    }
-  }
-  return blends;
 }
 
 // A vivid color with little like it in the image catches the eye far beyond its share.
@@ -173,10 +92,7 @@ Candidates find_candidates(const Survey& survey, const Execution& execution) {
     bins.push_back({flat[k] ? to_lab(rgb) : clusters.centers[k],
                     {1.0 * rgb.r, 1.0 * rgb.g, 1.0 * rgb.b},
                     clusters.weights[k] / total,
-                    0,
-                    0,
-                    flat[k].has_value(),
-                    false});
+                    flat[k].has_value()});
   }
   for (std::size_t i = 0; i < points.weights.size(); ++i) {
     const Label k = clusters.labels[i];
@@ -184,9 +100,13 @@ Candidates find_candidates(const Survey& survey, const Execution& execution) {
     bins[k].contrast += survey.traits[i].contrast * part;
     bins[k].rim += survey.traits[i].rim * part;
     bins[k].thick |= survey.traits[i].thick && part > 0.5;
+    if (part > bins[k].peak_part) {
+      bins[k].peak = i;
+      bins[k].peak_part = part;
+    }
   }
 
-  const std::vector<bool> blends = find_blends(bins, is_soft_graphic(bins, points.weights, total));
+  const std::vector<bool> blends = find_blends(bins, survey, clusters.labels);
   Candidates found{{}, padded_shares(points.weights)};
   std::vector<float> boosts(bins.size(), 1e-4F);
   for (std::size_t k = 0; k < bins.size(); ++k) {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "../require.hpp"
+#include "background.hpp"
 #include "candidates.hpp"
 #include "survey.hpp"
 
@@ -163,10 +164,14 @@ Histogram palette(const ImageView& image, const PaletteOptions& options,
   const std::size_t colors = checked(options.colors);
   Frame frame(image, options.mask);
   std::vector<std::uint8_t> keep(options.drop_background ? image.width * image.height : 0);
-  if (options.drop_background && background_mask(image, keep.data(), execution)) {
+  const std::optional<Rgb> backdrop =
+      options.drop_background ? find_backdrop(image, keep.data(), execution) : std::nullopt;
+  if (backdrop) {
     frame.keep_only(keep.data());
   }
-  return choose(survey(frame.in_memory_order(), colors, execution), colors, execution);
+  Survey found = survey(frame.in_memory_order(), colors, execution);
+  found.backdrop = backdrop;
+  return choose(found, colors, execution);
 }
 
 Histogram palette(const Histogram& histogram, int colors, const Execution& execution) {

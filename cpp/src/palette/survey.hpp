@@ -27,6 +27,7 @@ struct Survey {
   Points points;  ///< In an order that keeps similar colors together.
   std::vector<Traits> traits;
   bool averaged = false;  ///< Whether the points are the bins of photos, which only look flat.
+  std::optional<Rgb> backdrop{};  ///< Roughly the color of one that was dropped.
 };
 
 /// The image's cells, or its exact colors if the cells are too few to choose `colors` from.
