@@ -1,6 +1,7 @@
 #include "matching.hpp"
 
 #include "cie94.hpp"
+#include "run_sums.hpp"
 #include "simd.hpp"
 
 namespace colorhist::detail {
@@ -110,17 +111,44 @@ void score_sketches(const void* query, const void* sketches, std::size_t count, 
   }
   const std::int32_t square = load<std::uint16_t>(wanted + kSketchBytes - 2);
 
+  const auto products = [](auto words, const auto* four) {
+    decltype(words) total{};
+    for (int k = 0; k < 4; ++k) {
+      total += 1U * (words >> 4 * k) * four[k];
+    }
+    return total;
+  };
+
   const auto* bytes = static_cast<const std::uint8_t*>(sketches);
-  for (std::size_t row = 0; row < count; ++row, bytes += kSketchBytes) {
-    fetch_ahead(bytes, kSketchBytes, 4096);
+  std::size_t done = 0;
+#if COLORHIST_LANES > 1
+  // A vector holds half a sketch, one or two.
+  using Wide = Vector<std::uint16_t>;
+  Wide wide[2][4];
+  for (std::size_t part = 0; part < 2 * sizeof(Wide) / sizeof(Words); ++part) {
+    constexpr std::size_t kParts = sizeof(Wide) / sizeof(Words);
+    for (int k = 0; k < 4; ++k) {
+      store(reinterpret_cast<char*>(&wide[part / kParts][k]) + part % kParts * sizeof(Words),
+            factors[part % (kWords / kStep)][k]);
+    }
+  }
+  for (; done + kLanes <= count; done += kLanes, bytes += kLanes * kSketchBytes) {
+    fetch_ahead(bytes, kLanes * kSketchBytes, 4096);
+    const Uints halves = run_sums<kSketchBytes / 4>(
+        [&](int v) {
+          return bits_as<Uints>(products(load<Wide>(bytes + v * sizeof(Wide)), wide[v % 2]));
+        },
+        [](Uints x, Uints y) { return bits_as<Uints>(bits_as<Wide>(x) + bits_as<Wide>(y)); });
+    store(scores + done, (halves + (halves >> 16)) & 0xffffU);
+  }
+#endif
+  for (; done < count; ++done, bytes += kSketchBytes) {
     Words total{};
     for (std::size_t i = 0; i < kWords; i += kStep) {
-      for (int k = 0; k < 4; ++k) {
-        total += 1U * (load<Words>(bytes + 2 * i) >> 4 * k) * factors[i / kStep][k];
-      }
+      total += products(load<Words>(bytes + 2 * i), factors[i / kStep]);
     }
     const auto add = [](auto x, auto y) { return static_cast<decltype(x)>(x + y); };
-    store(scores + row, std::int32_t{reduce<std::uint16_t>(total, add)});
+    store(scores + done, std::int32_t{reduce<std::uint16_t>(total, add)});
   }
   for (std::size_t row = 0; row < count; row += kLanes) {
     store(scores + row, convert<Floats>(-((load<Ints>(scores + row) + square) & 0xffff)));
@@ -129,49 +157,66 @@ void score_sketches(const void* query, const void* sketches, std::size_t count, 
 
 // Bins come largest first, so most rows are out of reach after a few. They are looked up eight at a
 // time, for the rows still in reach.
-void score_mixes(const std::uint8_t* table, std::uint32_t peak, const void* mixes,
+void score_mixes(const std::uint8_t* table, std::uint32_t hope, const void* mixes,
                  std::size_t count, float floor, float* scores) {
-  constexpr std::size_t kRows = 32, kStage = 8;
+  constexpr std::size_t kRows = 32, kStage = 8, kRun = kLanes < 8 ? kLanes : 8;
+  constexpr std::size_t kAhead = kRows * kMixBytes;  // Fetches are spread over two of the loops.
+  using Stage = Vector<std::uint32_t, kRun>;
   const auto needed = static_cast<std::int32_t>(max(floor, 0.0F));
   const auto* bytes = static_cast<const std::uint8_t*>(mixes);
   for (std::size_t first = 0; first < count; first += kRows, bytes += kRows * kMixBytes) {
     const std::size_t rows = min(kRows, count - first);
-    std::uint32_t entries[kRows][kLookBins], totals[kRows] = {}, unread[kRows] = {};
-    for (std::uint32_t row = 0; row < rows; ++row) {
-      Uints weights{};
-      for (std::size_t i = 0; i < kLookBins; i += kLanes) {
-        const auto p = load<Uints>(bytes + row * kMixBytes + 4 * i);
-        store(entries[row] + i,
-              (p >> 2 & 0x3fU) | (p >> 4 & 0xfc0U) | (p >> 6 & 0x3f000U) | (p & 0xff000000U));
-        weights += p >> 24;
-      }
-      unread[row] = reduce<std::uint32_t>(weights, [](auto x, auto y) { return x + y; });
+    alignas(64) std::uint32_t entries[kRows][kStage], totals[kRows], unread[kRows];
+    alignas(64) std::int32_t estimates[kRows];
+    for (std::size_t row = 0; row < rows; row += kLanes) {
+      store(totals + row, Uints{});
+      store(estimates + row, splat(INT32_MAX));
+      store(unread + row, run_sums<kLanes>([&](int k) {
+              const std::uint8_t* bins = bytes + min(row + k, rows - 1) * kMixBytes;
+              prefetch(bins, kAhead);
+              Uints weights{};
+              for (std::size_t i = 0; i < kLookBins; i += kLanes) {
+                weights += load<Uints>(bins + 4 * i) >> 24;
+              }
+              return weights;
+            }));
     }
     std::uint32_t alive = ~0U >> (kRows - rows);
-    for (std::size_t start = 0; start < kLookBins; start += kStage) {
+    for (std::size_t start = 0; start < kLookBins && alive != 0; start += kStage) {
+      const auto bins_of = [&](int row) { return bytes + row * kMixBytes + 4 * start; };
+      for (std::uint32_t left = alive; left != 0; left &= left - 1) {
+        for (std::size_t i = 0; i < kStage; i += kRun) {
+          const auto p = load<Stage>(bins_of(lowest_bit(left)) + 4 * i);
+          store(entries[lowest_bit(left)] + i,
+                (p >> 2 & 0x3fU) | (p >> 4 & 0xfc0U) | (p >> 6 & 0x3f000U));
+        }
+      }
       for (std::uint32_t left = alive; left != 0; left &= left - 1) {
         const int row = lowest_bit(left);
         if (start == 0) {
-          fetch_ahead(bytes + row * kMixBytes, kMixBytes, kRows * kMixBytes);
+          fetch_ahead(bins_of(row), kMixBytes - 64, kAhead + 64);
         }
-        const std::uint32_t* stage = entries[row] + start;
         std::uint32_t total = 0, read = 0;
+        COLORHIST_UNROLL
         for (std::size_t i = 0; i < kStage; ++i) {
-          total += table[stage[i] & 0xffffff] * (stage[i] >> 24);
-          read += stage[i] >> 24;
+          const auto weight = pinned<std::uint32_t>(bins_of(row)[4 * i + 3]);
+          total += table[entries[row][i]] * weight;
+          read += weight;
         }
         totals[row] += total;
         unread[row] -= read;
       }
       std::uint32_t in_reach = 0;
-      for (std::size_t row = 0; row < kRows; row += kLanes) {
-        const Uints most = load(totals + row) + load(unread + row) * peak;
-        in_reach |= true_lanes(bits_as<Ints>(most) >= needed) << row;
+      for (std::size_t row = 0; row < rows; row += kLanes) {
+        const Uints hoped = load(totals + row) + load(unread + row) * hope;
+        const Ints estimate = min(load(estimates + row), bits_as<Ints>(hoped));
+        store(estimates + row, estimate);
+        in_reach |= true_lanes(estimate >= needed) << row;
       }
       alive &= in_reach;
     }
-    for (std::size_t row = 0; row < rows; ++row) {
-      scores[first + row] = static_cast<float>(static_cast<std::int32_t>(totals[row]));
+    for (std::size_t row = 0; row < rows; row += kLanes) {
+      store(scores + first + row, convert<Floats>(load(estimates + row)));
     }
   }
 }

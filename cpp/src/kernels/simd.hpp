@@ -56,7 +56,7 @@
 
 #if defined(__GNUC__) || defined(__clang__)
 #define COLORHIST_RARELY(condition) __builtin_expect(condition, false)
-// After a lambda's parameters, where a call would cost the loop around it all its registers.
+// For a function or lambda to which a call would cost the loop around it all its registers.
 #define COLORHIST_INLINE __attribute__((always_inline))
 #else
 #define COLORHIST_INLINE

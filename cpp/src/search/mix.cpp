@@ -125,10 +125,12 @@ std::vector<Match> search(const std::vector<Segment>& segments, const Histogram&
     const std::uint8_t peak =
         std::accumulate(entries.begin(), entries.end(), std::uint8_t{0},
                         [](std::uint8_t x, std::uint8_t y) { return x > y ? x : y; });
-    return [&matching, peak, table = std::move(entries)](const Segment& segment, std::size_t first,
+    // Bins lie far apart, so the small ones of an image cannot all be near the query's peak.
+    const std::uint32_t hope = peak / 2;
+    return [&matching, hope, table = std::move(entries)](const Segment& segment, std::size_t first,
                                                          std::size_t count, float floor,
                                                          float* scores) {
-      matching.score_mixes(table.data(), peak, checked(segment, segment.mixes + first, count),
+      matching.score_mixes(table.data(), hope, checked(segment, segment.mixes + first, count),
                            count, floor, scores);
     };
   };
