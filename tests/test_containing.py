@@ -148,6 +148,11 @@ def test_pruning_changes_no_result(pictures, level):
     for color in wanted:
         best = list(shares(segment, {color: 0}, k=5, threads=2).items())
         assert best[:5] == list(each[color].items())[:5]
+    blind = {**segment, "tones": np.zeros_like(segment["tones"])}
+    assert segment["tones"].any()
+    for colors in (wanted, {"#fff": 0.01}, {"#000": 0.5}, {"#777": 0.1, "#281008": 0.1}):
+        for options in ({}, {"k": 5}, {"tolerance": 3}, {"tolerance": 100}):
+            assert shares(segment, colors, **options) == shares(blind, colors, **options)
     odd = np.arange(len(crops)) % 2 == 1
     found = shares(segment, wanted, exclude=unwanted, allowed=[odd], min_score=0.5)
     assert found == approx({row: s for row, s in totals.items() if row % 2 and s >= 0.5})

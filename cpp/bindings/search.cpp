@@ -17,6 +17,7 @@ void each_column(Visit visit) {
   visit("look", &Descriptor::look, &Segment::looks);
   visit("mix", &Descriptor::mix, &Segment::mixes);
   visit("words", &Descriptor::words, &Segment::words);
+  visit("tones", &Descriptor::tones, &Segment::tones);
   visit("bins", &Descriptor::bins, &Segment::bins);
   visit("windows", &Descriptor::windows, &Segment::windows);
 }

@@ -1,6 +1,5 @@
 // What is stored about which colors an image holds, and where. Searching for colors and for regions
-// reads nothing else. The structs are plain bytes, little-endian, and every pattern is safe to
-// read.
+// reads nothing else. The structs are plain, little-endian bytes, safe to read in any pattern.
 #pragma once
 
 #include <cstdint>
@@ -41,6 +40,16 @@ struct BinTable {
   /// distance of the bin's pixels from its color.
   std::uint32_t colors[kSize];
   std::uint16_t shares[kSize];
+};
+
+/// A summary of a BinTable's lightness, which rules out most images for a color without reading
+/// their bins. Shares are in 255ths, rounded down, and a bin reaches its spread to either side.
+struct Tones {
+  static constexpr int kEdges = 16;
+  static constexpr float kStep = 6;  ///< Edge i is at a lightness of i + 1 times this.
+
+  std::uint8_t darker[kEdges];   ///< The share of the bins that lie wholly below each edge.
+  std::uint8_t lighter[kEdges];  ///< And of those wholly above it.
 };
 
 /// A grid of about a thousand near-square windows, each labeled with one bin that occurs in it.

@@ -59,6 +59,7 @@ struct Descriptor {
   Mix mix;
   BinTable bins;
   WordShares words;
+  Tones tones;
   WindowMap windows;
 };
 

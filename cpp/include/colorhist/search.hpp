@@ -21,6 +21,7 @@ struct Segment {
   const Look* looks = nullptr;
   const Mix* mixes = nullptr;
   const WordShares* words = nullptr;
+  const Tones* tones = nullptr;
   const BinTable* bins = nullptr;
   const WindowMap* windows = nullptr;
   /// If not null, a byte for each row; rows with 0 are left out before ranking.
@@ -43,6 +44,7 @@ class Collection {
   std::vector<Look> looks_;
   std::vector<Mix> mixes_;
   std::vector<WordShares> words_;
+  std::vector<Tones> tones_;
   std::vector<BinTable> bins_;
   std::vector<WindowMap> windows_;
 };

@@ -1,6 +1,7 @@
 #include "contents.hpp"
 
 #include "bin_table.hpp"
+#include "run_sums.hpp"
 
 namespace colorhist::detail {
 namespace {
@@ -35,6 +36,40 @@ void dither_row(const float* shares, int columns, float* owed, std::uint8_t* lab
       store(owed - kBins + i, load(owed - kBins + i) + rest * (3.0F / 16));
       store(owed + i, rest * (5.0F / 16) + left[v] * (1.0F / 16));
       left[v] = rest;
+    }
+  }
+}
+
+void add_words(const WordShares* images, std::size_t count, std::uint32_t words, int* sums) {
+  std::size_t done = 0;
+#if COLORHIST_LANES > 1
+  // An image is read as eight pairs of shares, the last few of which are the next image's.
+  constexpr int kPairs = 8;
+  alignas(64) std::uint16_t masks[4 * kPairs];
+  for (int i = 0; i < 4 * kPairs; ++i) {
+    masks[i] = (words >> i % (2 * kPairs) & 1U) != 0 ? 0xffff : 0;
+  }
+  for (; done + kLanes < count; done += kLanes) {
+    for (std::size_t line = 0; line < kLanes * sizeof(WordShares); line += 64) {
+      prefetch(images + done, kReadAhead + line);
+    }
+    alignas(64) std::uint16_t spaced[kLanes][2 * kPairs];
+    COLORHIST_UNROLL
+    for (int i = 0; i < kLanes; ++i) {
+      std::memcpy(spaced[i], reinterpret_cast<const char*>(images + done + i), sizeof spaced[i]);
+    }
+    const Uints totals = run_sums<kPairs>([&](int v) {
+      const Uints chosen = load<Uints>(reinterpret_cast<const char*>(spaced) + v * sizeof(Uints)) &
+                           load<Uints>(masks + v * kLanes % kPairs * 2);
+      return (chosen & 0xffffU) + (chosen >> 16);
+    });
+    store(sums + done, totals);
+  }
+#endif
+  for (; done < count; ++done) {
+    sums[done] = 0;
+    for (std::uint32_t left = words; left != 0; left &= left - 1) {
+      sums[done] += images[done].of[lowest_bit(left)];
     }
   }
 }
@@ -124,6 +159,6 @@ std::size_t sift_images(const BinTable* tables, const ColorBalls& balls, bool wa
 
 }  // namespace
 
-const ContentKernels ContentKernels::COLORHIST_LEVEL = {dither_row, sift_images};
+const ContentKernels ContentKernels::COLORHIST_LEVEL = {dither_row, add_words, sift_images};
 
 }  // namespace colorhist::detail

@@ -30,6 +30,9 @@ struct ContentKernels {
   /// from row to row. Every level gives the same labels.
   void (*label_windows)(const float* shares, int columns, float* owed, std::uint8_t* labels);
 
+  /// For each image, the total share of the words whose bits are set. `images` needs no padding.
+  void (*sum_words)(const WordShares* images, std::size_t count, std::uint32_t words, int* sums);
+
   /// Measures the share inside the balls for each of the images, and drops those that use up their
   /// slack, on pixels outside the balls if they are `wanted` and inside otherwise. Returns how many
   /// are left. Bins are read largest first, and most images drop out after a few.

@@ -1,5 +1,6 @@
 // Word shares are stored, and take few bytes. They also bound the share of any one color, by the
-// words that its neighborhood touches, so most images are ruled out without reading their bins.
+// words that its neighborhood touches. So do the tones, by its lightness, and between them most
+// images are ruled out without reading their bins.
 #include "colorhist/containing.hpp"
 
 #include <algorithm>
@@ -12,6 +13,7 @@
 
 #include "../dispatch.hpp"
 #include "../kernels/contents.hpp"
+#include "../kernels/matching.hpp"
 #include "../require.hpp"
 #include "colorhist/words.hpp"
 #include "scan.hpp"
@@ -25,9 +27,9 @@ using namespace detail;
 constexpr int kAllBins = kFullShare + BinTable::kSize;
 constexpr float kRuledOut = -1;
 
-/// The words of the colors in and just around the ball. They are sampled by chroma and hue, and
-/// most finely near gray, where the words lie closest together.
-std::vector<ColorWord> words_near(const Lab& center, double tolerance) {
+/// A bit for each word of the colors in and just around the ball. They are sampled by chroma and
+/// hue, and most finely near gray, where the words lie closest together.
+std::uint32_t words_near(const Lab& center, double tolerance) {
   constexpr int kSteps = 6;
   constexpr double kMostChroma = 134;
   const double reach = 1.1 * tolerance + 0.5;
@@ -51,41 +53,51 @@ std::vector<ColorWord> words_near(const Lab& center, double tolerance) {
       }
     }
   }
-  std::array<bool, kColorWords> seen{};
-  std::vector<ColorWord> words;
+  std::uint32_t words = 0;
   for (const ColorWord word : color_words(lattice)) {
-    if (!std::exchange(seen[static_cast<int>(word)], true)) {
-      words.push_back(word);
-    }
+    words |= 1U << static_cast<int>(word);
   }
   return words;
 }
 
 using Block = std::array<int, kScanBlock>;
 
+/// The lightness that a bin must reach to have a part in any of some balls.
+class ToneRange {
+ public:
+  ToneRange() = default;
+  ToneRange(const std::vector<ColorBalls::Center>& centers, float tolerance) {
+    const auto [darkest, lightest] = std::minmax_element(
+        centers.begin(), centers.end(), [](const auto& p, const auto& q) { return p.l < q.l; });
+    const float reach = tolerance + 0.01F;
+    const int below = static_cast<int>(std::floor((darkest->l - reach) / Tones::kStep)) - 1;
+    const int above = static_cast<int>(std::ceil((lightest->l + reach) / Tones::kStep)) - 1;
+    below_ = std::max(below, 0);
+    above_ = std::min(above, Tones::kEdges - 1);
+    dark_unit_ = below == below_ ? kFullShare / 255 : 0;
+    light_unit_ = above == above_ ? kFullShare / 255 : 0;
+  }
+
+  /// The most of an image that can be in range.
+  int bound(const Tones& image) const {
+    return kAllBins - image.darker[below_] * dark_unit_ - image.lighter[above_] * light_unit_;
+  }
+
+ private:
+  // The nearest edges outside the range. Where there is none, the unit is 0.
+  int below_ = 0, above_ = 0, dark_unit_ = 0, light_unit_ = 0;
+};
+
 /// Shares are from 0 to kFullShare.
 struct Condition {
   int share;
-  std::vector<ColorWord> words;
+  std::uint32_t words;                       ///< A bit for each.
   std::optional<ColorBalls::Center> center;  ///< Unless the color is a word.
+  ToneRange tones{};
 
-  /// The most that an image can hold. For a word, that is what it holds.
-  int bound(const WordShares& image) const {
-    int most = 0;
-    for (const ColorWord word : words) {
-      most += image.of[static_cast<int>(word)];
-    }
-    return most;
-  }
-
-  /// The same for many images, in loops that the compiler can vectorize.
-  void bounds(const WordShares* images, std::size_t count, Block& most) const {
-    std::fill_n(most.begin(), count, 0);
-    for (const ColorWord word : words) {
-      for (std::size_t i = 0; i < count; ++i) {
-        most[i] += images[i].of[static_cast<int>(word)];
-      }
-    }
+  /// The most that each image can hold. For a word, that is what it holds.
+  void bounds(const WordShares* images, std::size_t count, int* most) const {
+    kernels<ContentKernels>().sum_words(images, count, words, most);
   }
 };
 
@@ -95,13 +107,14 @@ Condition make_condition(const ColorShare& given, double tolerance) {
   const auto share = static_cast<int>(std::ceil(static_cast<float>(given.share * kFullShare)));
   if (const auto* word = std::get_if<ColorWord>(&given.color)) {
     require(static_cast<int>(*word) < kColorWords, "color is no ColorWord");
-    return {share, {*word}, std::nullopt};
+    return {share, 1U << static_cast<int>(*word), std::nullopt};
   }
   const Lab lab = to_lab(std::get<Rgb>(given.color));
   const auto a = static_cast<float>(lab.a), b = static_cast<float>(lab.b);
   const float chroma = std::sqrt(a * a + b * b);
-  return {share, words_near(lab, tolerance),
-          ColorBalls::Center{static_cast<float>(lab.l), a, b, chroma, std::sqrt(chroma)}};
+  const ColorBalls::Center center{static_cast<float>(lab.l), a, b, chroma, std::sqrt(chroma)};
+  return {share, words_near(lab, tolerance), center,
+          ToneRange({center}, static_cast<float>(tolerance))};
 }
 
 class Scorer {
@@ -126,6 +139,7 @@ class Scorer {
         least_due_ = wanted_.empty() ? least_due_ : std::max(least_due_, condition.share);
       }
     }
+    tones_ = scored_centers_.empty() ? ToneRange() : ToneRange(scored_centers_, tolerance_);
   }
 
   /// `scores` starts as kRuledOut.
@@ -141,13 +155,32 @@ class Scorer {
     Block by_words, cap;
     read_words(words, allowed, count, by_words, cap);
 
-    Images images;
-    std::size_t left = 0;
+    // What the colors other than words must add, or if unwanted, minus what they may take away.
+    const auto due = [&](std::size_t i) { return std::max(needed - by_words[i], least_due_); };
+    float margins[kScanBlock + kPadding] = {};
     for (std::size_t i = 0; i < count; ++i) {
-      // What the colors other than words must add, or if unwanted, minus what they may take away.
-      const int due = std::max(needed - by_words[i], least_due_);
-      images[left] = {static_cast<std::uint32_t>(i), (wanted ? kAllBins : 0) - due, 0};
-      left += static_cast<std::size_t>(due <= cap[i]);
+      margins[i] = static_cast<float>(cap[i]) - static_cast<float>(due(i));
+    }
+    std::uint32_t rows[kScanBlock];
+    std::size_t left = kernels<MatchingKernels>().select(margins, count, 0, rows);
+    if (wanted && !scored_centers_.empty()) {
+      const Tones* tones = checked(segment, segment.tones + first, count);
+      const auto keep = [&](const ToneRange range, auto least) {
+        std::size_t kept = 0;
+        for (std::size_t n = 0; n < left; ++n) {
+          const std::uint32_t row = rows[kept] = rows[n];
+          kept += static_cast<std::size_t>(range.bound(tones[row]) >= least(row));
+        }
+        left = kept;
+      };
+      keep(tones_, due);
+      for (const Condition& condition : wanted_) {
+        keep(condition.tones, [share = condition.share](std::size_t) { return share; });
+      }
+    }
+    Images images;
+    for (std::size_t n = 0; n < left; ++n) {
+      images[n] = {rows[n], (wanted ? kAllBins : 0) - due(rows[n]), 0};
     }
     for (std::size_t n = 0; reads_bins_ && n < left; ++n) {
       checked(segment, bins + images[n].row);
@@ -187,7 +220,7 @@ class Scorer {
       fails[i] = static_cast<int>(allowed != nullptr && allowed[i] == 0);
     }
     for (const Condition& condition : wanted_) {
-      condition.bounds(images, count, most);
+      condition.bounds(images, count, most.data());
       Block& total = condition.center ? cap : by_words;
       for (std::size_t i = 0; i < count; ++i) {
         total[i] += most[i];
@@ -196,7 +229,7 @@ class Scorer {
     }
     for (const Condition& condition : unwanted_) {
       if (!condition.center) {
-        condition.bounds(images, count, most);
+        condition.bounds(images, count, most.data());
         for (std::size_t i = 0; i < count; ++i) {
           by_words[i] -= wanted_.empty() ? most[i] : 0;
           fails[i] |= static_cast<int>(most[i] > condition.share);
@@ -211,12 +244,16 @@ class Scorer {
   /// Drops the images that fail a condition on a color other than a word. Returns how many remain.
   std::size_t keep_meeting(const Condition& condition, bool wanted, const WordShares* words,
                            const BinTable* bins, Images& images, std::size_t count) const {
-    if (!condition.center) {
+    if (!condition.center || count == 0) {
       return count;
+    }
+    Block most;
+    if (!wanted) {
+      condition.bounds(words, images[count - 1].row + 1, most.data());
     }
     for (std::size_t n = 0; n < count; ++n) {
       const std::uint32_t row = images[n].row;
-      const bool settled = !wanted && condition.bound(words[row]) <= condition.share;
+      const bool settled = !wanted && most[row] <= condition.share;
       const int slack = wanted ? kAllBins - condition.share : condition.share;
       images[n] = {row, settled ? kAllBins : slack, 0};
     }
@@ -229,6 +266,7 @@ class Scorer {
 
   float tolerance_;
   bool reads_bins_;
+  ToneRange tones_;
   int least_due_ = -kHuge;
   std::vector<Condition> wanted_, unwanted_;
   std::vector<ColorBalls::Center> scored_centers_;

@@ -207,6 +207,26 @@ Contents describe_contents(const Frame& frame, const Cells& cells, const Cluster
   return {count_words(cells), tabulate(cells, clustering, bins), map_windows(frame, labels, bins)};
 }
 
+Tones tones_of(const BinTable& bins) {
+  int darker[Tones::kEdges] = {}, lighter[Tones::kEdges] = {};
+  for (int bin = 0; bin < BinTable::kSize && bins.shares[bin] != 0; ++bin) {
+    const auto lightness = static_cast<float>(color_of(bins, bin).l);
+    const float spread = static_cast<float>(bins.colors[bin] >> 24) / BinTable::kSpreadSteps;
+    for (int i = 0; i < Tones::kEdges; ++i) {
+      const float edge = static_cast<float>(i + 1) * Tones::kStep;
+      darker[i] += lightness + spread < edge ? bins.shares[bin] : 0;
+      lighter[i] += lightness - spread > edge ? bins.shares[bin] : 0;
+    }
+  }
+  Tones tones{};
+  const auto to_255ths = [](int share) {
+    return static_cast<std::uint8_t>(share / (kFullShare / 255));
+  };
+  std::transform(std::begin(darker), std::end(darker), tones.darker, to_255ths);
+  std::transform(std::begin(lighter), std::end(lighter), tones.lighter, to_255ths);
+  return tones;
+}
+
 Lab color_of(const BinTable& bins, int bin) {
   const auto byte = [&](int i) { return static_cast<double>(bins.colors[bin] >> (8 * i) & 255); };
   return {byte(0) / BinTable::kLightnessSteps, byte(1) - 128, byte(2) - 128};

@@ -19,6 +19,8 @@ struct Contents {
 Contents describe_contents(const Frame& frame, const Cells& cells, const Clustering& clustering,
                            const Label* labels);
 
+Tones tones_of(const BinTable& bins);
+
 /// The color of a stored bin.
 Lab color_of(const BinTable& bins, int bin);
 

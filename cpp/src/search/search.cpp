@@ -13,6 +13,7 @@ void Collection::add(const Descriptor& descriptor) {
   looks_.push_back(descriptor.look);
   mixes_.push_back(descriptor.mix);
   words_.push_back(descriptor.words);
+  tones_.push_back(descriptor.tones);
   bins_.push_back(descriptor.bins);
   windows_.push_back(descriptor.windows);
 }
@@ -24,6 +25,7 @@ std::vector<Segment> Collection::segments() const {
   segment.looks = looks_.data();
   segment.mixes = mixes_.data();
   segment.words = words_.data();
+  segment.tones = tones_.data();
   segment.bins = bins_.data();
   segment.windows = windows_.data();
   return {segment};
