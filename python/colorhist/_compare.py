@@ -55,7 +55,7 @@ def _check_fixed(metric: str, radius: float) -> None:
         )
 
 
-def similarity(a: Item, b: Item, *, radius: float = 10) -> float:
+def similarity(a: Item, b: Item, *, radius: float = 10.0) -> float:
     """Weighted correlation: 1 for equal color distributions, 0 for those with nothing in common.
 
     Bins count as spheres of `radius` CIE94 units, so the histograms need not share any. Two

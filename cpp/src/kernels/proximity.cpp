@@ -224,8 +224,11 @@ float correlate_group(const ColorPlanes& points, const GroupBoxes& boxes, std::s
   const Boxes box = splat_box(boxes, group);
   Floats sums[Vectors] = {};
   for (std::size_t base = 0; base < centers.size; base += kGroup) {
+    // The box around a whole histogram rules out too little to pay for the test.
     const std::uint32_t near = select_items(base, centers.size, [&](std::size_t i) {
-      return gap(box, load_colors(centers, i)).bound < 4 * radius * radius;
+      const Floats bound =
+          points.size <= kGroup ? Floats{} : gap(box, load_colors(centers, i)).bound;
+      return bound < 4 * radius * radius;
     });
     std::int32_t listed[kGroup];
     Floats measured[kGroup][kVectors];
