@@ -71,6 +71,7 @@ set(binding_sources
     bindings/compare.cpp
     bindings/contents.cpp
     bindings/extract.cpp
+    bindings/heap.cpp
     bindings/histogram.cpp
     bindings/module.cpp
     bindings/palette.cpp

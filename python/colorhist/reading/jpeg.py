@@ -2,7 +2,11 @@
 
 import re
 import struct
+from functools import partial
 
+from PIL import Image
+
+from colorhist import _core
 from colorhist.errors import ImageError
 from colorhist.reading.exif import Exif, xmp_orientation
 from colorhist.reading.failures import check_size
@@ -34,7 +38,7 @@ def decode_jpeg(data: bytes, at_least: int | None) -> Raster:
         scale *= 2
     mode, stored_as = _MODES[components]
     pixels = allocate(mode, (-(-width // scale), -(-height // scale)))
-    as_pillow(pixels, mode).frombytes(data, "jpeg", stored_as, "", scale, 0)
+    _decode_into(as_pillow(pixels, mode), data, stored_as, scale)
 
     profile: Profile | None = icc or None
     orientation = None
@@ -46,6 +50,16 @@ def decode_jpeg(data: bytes, at_least: int | None) -> Raster:
     if xmp and orientation is None:
         orientation = xmp_orientation(xmp)
     return Raster(pixels, mode, profile, orientation)
+
+
+def _decode_into(image: Image.Image, data: bytes, stored_as: str, scale: int) -> None:
+    """As `frombytes`, but the decoder gets a row buffer that libjpeg-turbo keeps in the cache."""
+    decoder = Image._getdecoder(image.mode, "jpeg", (stored_as, "", scale, 0))
+    attach = partial(decoder.setimage, image.im, (0, 0, *image.size))
+    _core.with_unaligned_block(4 * image.width, attach)
+    consumed, error = decoder.decode(data)
+    if consumed >= 0 or error:
+        raise ValueError("cannot decode image data" if error else "not enough image data")
 
 
 def _read_header(data: bytes) -> tuple[bytes, bytes, bytes, bytes]:
