@@ -79,7 +79,8 @@ class Grid {
         std::min(band.bottom, frame.height() - std::ptrdiff_t{2 * kPadding} / width - 1);
     Rect run = band;
     for (; run.top < last; run.top = run.bottom) {
-      run.bottom = std::min(run.top + kLongRun / width + 1, last);
+      // With an odd number of rows, the parts that take turns do not lie above each other.
+      run.bottom = std::min(run.top + (kLongRun / width | 1), last);
       const std::optional<PackedPixels> pixels = frame.packed(run);
       if (!pixels) {
         break;

@@ -143,6 +143,7 @@ std::size_t tally_as(const std::uint8_t* bytes, std::size_t count, int bits, Tal
     const Uints p = Layout::read(bytes, first);
     store(batch.cells + place, cell_number(p, bits));
     store_widened(batch.steps + place, (p & low_bits) | kOnePixel);
+    return p;
   };
   WrappedTally* next = wrapped;
   const auto add = [&](const Batch& batch, std::size_t place) {
@@ -155,16 +156,37 @@ std::size_t tally_as(const std::uint8_t* bytes, std::size_t count, int bits, Tal
     }
   };
 
-  Batch batches[2];
-  const std::size_t length = count / (kParts * kLanes) * kLanes;
-  for (std::size_t i = 0, turn = 0; i <= length; i += kLanes, turn ^= 1) {
-    if (i < length) {
-      COLORHIST_UNROLL
-      for (std::size_t part = 0; part < kParts; ++part) {
-        prepare(part * length + i, batches[turn], part * kLanes);
+  // Where the image is flat even the parts would wait, so each vector is added as a whole.
+  const auto add_flat = [&](const Batch& batch, std::size_t first) {
+    Tally& cell = tallies[batch.cells[first]];
+    if (const Tally sum = cell + batch.steps[first] * kLanes; sum > cell) {
+      cell = sum;
+    } else {
+      for (std::size_t lane = 0; lane < kLanes; ++lane) {
+        add(batch, first);
       }
     }
-    if (i > 0) {
+  };
+
+  Batch batches[2];
+  bool flat = false;
+  const std::size_t length = count / (kParts * kLanes) * kLanes;
+  for (std::size_t i = 0, turn = 0; i <= length; i += kLanes, turn ^= 1) {
+    const bool was_flat = flat;
+    if (i < length) {
+      Uints changes{};
+      COLORHIST_UNROLL
+      for (std::size_t part = 0; part < kParts; ++part) {
+        const Uints p = prepare(part * length + i, batches[turn], part * kLanes);
+        changes |= p ^ Lanes<Pixel>(p).at[0];
+      }
+      flat = true_lanes(changes << 8 != 0U) == 0;
+    }
+    if (was_flat) {
+      for (std::size_t part = 0; part < kParts; ++part) {
+        add_flat(batches[turn ^ 1], part * kLanes);
+      }
+    } else if (i > 0) {
       const Batch& ready = *pinned(&batches[turn ^ 1]);
       COLORHIST_UNROLL
       for (std::size_t lane = 0; lane < kLanes; ++lane) {
