@@ -95,7 +95,7 @@ def changed_rows():
         photo = Image.open(path).convert("RGB")
         size = np.rint(180 * np.exp(rng.uniform(-0.5, 0.5) * np.array([1, -1]))).astype(int)
         corner = rng.integers(photo.size - size)
-        crops.append(photo.crop((*corner, *(corner + size))))
+        crops.append(photo.crop((*corner.tolist(), *(corner + size).tolist())))
     for name, change in CHANGES.items():
         yield changed_row(name, crops, hosts, change)
     yield changed_row("Cut to a star, with alpha", list(map(star, crops)), hosts, lambda x: x)
