@@ -72,6 +72,7 @@ class BandCounter {
       table_[i] = std::accumulate(copies, copies + (1 << shift_), Sum{});
     }
     table_.resize(job_.table_size);
+    table_.shrink_to_fit();
     return std::move(table_);
   }
 

@@ -9,8 +9,7 @@ namespace colorhist::detail {
 namespace {
 
 // X, Y and Z of 8-bit colors are integers, so that one word holds all three, and a pixel costs
-// three table reads and two additions. X and Z have 22 bits, and Y, a multiple of 4, has 20 between
-// them.
+// three table reads and two additions. X and Z take 22 bits each, and Y, a multiple of 4, takes 20.
 struct IntegerUnits {
   static constexpr double kRoot = 160;
   static constexpr std::uint32_t kExponent = 22;
@@ -21,7 +20,8 @@ struct IntegerUnits {
 // Z are steps away from Y, which are exactly 0 for a gray, and keep Y's rounding out of a and b.
 inline Triple<Ints> integer_xyz(Floats r, Floats g, Floats b) {
   const auto term = [](Floats light, double factor) {
-    return convert<Ints>(light * static_cast<float>(factor * 160 * 160 * 160) + 0.5F);
+    constexpr double kRoot = IntegerUnits::kRoot;
+    return convert<Ints>(light * static_cast<float>(factor * kRoot * kRoot * kRoot) + 0.5F);
   };
   const auto step = [&](int row, int column, Floats light) {
     const double factor = kToXyz[row][column] - kToXyz[1][column];

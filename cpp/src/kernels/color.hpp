@@ -21,7 +21,7 @@ const float* linear_light_table();
 
 struct ColorKernels {
   void (*pixels_to_lab)(const Pixel* pixels, std::size_t count, LabPlanes lab);
-  /// In place: the planes hold linear R, G and B on entry.
+  /// In place: the planes hold linear R, G and B on entry, from 0 to 1.
   void (*linear_to_lab)(LabPlanes planes, std::size_t count);
   /// From and to interleaved values, which need no padding.
   void (*bytes_to_lab)(const std::uint8_t* rgb, std::size_t count, float* lab);

@@ -12,8 +12,8 @@ using Xyz = Triple<Floats>;
 
 inline Xyz pinned(const Xyz& v) { return {pinned(v.x), pinned(v.y), pinned(v.z)}; }
 
-/// `Units::kRoot` is the cube root of white's X, Y and Z. If `Units::kFused`, the last bits differ
-/// between levels.
+/// White's X, Y and Z are the cube of `Units::kRoot`, or about 2 to the `Units::kExponent`. If
+/// `Units::kFused`, the last bits differ between levels.
 template <class Units>
 class LabCurve {
  public:
