@@ -97,24 +97,25 @@ void score_sketches(const void* query, const void* sketches, std::size_t count, 
   static constexpr std::uint16_t kLastWord[kWords] = {0, 0, 0, 0, 0, 0, 0, 0,
                                                       0, 0, 0, 0, 0, 0, 0, 1};
   const auto* wanted = static_cast<const std::uint8_t*>(query);
-  Words factors[kWords / kStep][4];
+  alignas(64) std::uint16_t factors[4][2 * kWords];  // Twice over, for vectors of two sketches.
   for (std::size_t i = 0; i < kWords; i += kStep) {
     const auto last = load<Words>(kLastWord + i);
     const Words values = load<Words>(wanted + 2 * i) & (last - 1);
     Words below{};
     for (int k = 0; k < 4; ++k) {
       const Words factor = -(values >> 4 * k & 15) * 2;
-      factors[i / kStep][k] = factor - below * 16;
+      const Words net = factor - below * 16 + (k == 0 ? last : Words{});
+      store(factors[k] + i, net);
+      store(factors[k] + kWords + i, net);
       below = factor;
     }
-    factors[i / kStep][0] += last;
   }
   const std::int32_t square = load<std::uint16_t>(wanted + kSketchBytes - 2);
 
-  const auto products = [](auto words, const auto* four) {
+  const auto products = [&factors](auto words, std::size_t first) {
     decltype(words) total{};
     for (int k = 0; k < 4; ++k) {
-      total += 1U * (words >> 4 * k) * four[k];
+      total += 1U * (words >> 4 * k) * load<decltype(words)>(factors[k] + first);
     }
     return total;
   };
@@ -122,21 +123,13 @@ void score_sketches(const void* query, const void* sketches, std::size_t count, 
   const auto* bytes = static_cast<const std::uint8_t*>(sketches);
   std::size_t done = 0;
 #if COLORHIST_LANES > 1
-  // A vector holds half a sketch, one or two.
   using Wide = Vector<std::uint16_t>;
-  Wide wide[2][4];
-  for (std::size_t part = 0; part < 2 * sizeof(Wide) / sizeof(Words); ++part) {
-    constexpr std::size_t kParts = sizeof(Wide) / sizeof(Words);
-    for (int k = 0; k < 4; ++k) {
-      store(reinterpret_cast<char*>(&wide[part / kParts][k]) + part % kParts * sizeof(Words),
-            factors[part % (kWords / kStep)][k]);
-    }
-  }
   for (; done + kLanes <= count; done += kLanes, bytes += kLanes * kSketchBytes) {
     fetch_ahead(bytes, kLanes * kSketchBytes, 4096);
     const Uints halves = run_sums<kSketchBytes / 4>(
         [&](int v) {
-          return bits_as<Uints>(products(load<Wide>(bytes + v * sizeof(Wide)), wide[v % 2]));
+          return bits_as<Uints>(
+              products(load<Wide>(bytes + v * sizeof(Wide)), v * sizeof(Wide) / 2 % kWords));
         },
         [](Uints x, Uints y) { return bits_as<Uints>(bits_as<Wide>(x) + bits_as<Wide>(y)); });
     store(scores + done, (halves + (halves >> 16)) & 0xffffU);
@@ -145,7 +138,7 @@ void score_sketches(const void* query, const void* sketches, std::size_t count, 
   for (; done < count; ++done, bytes += kSketchBytes) {
     Words total{};
     for (std::size_t i = 0; i < kWords; i += kStep) {
-      total += products(load<Words>(bytes + 2 * i), factors[i / kStep]);
+      total += products(load<Words>(bytes + 2 * i), i);
     }
     const auto add = [](auto x, auto y) { return static_cast<decltype(x)>(x + y); };
     store(scores + done, std::int32_t{reduce<std::uint16_t>(total, add)});
