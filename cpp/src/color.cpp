@@ -90,7 +90,8 @@ void to_lab(const ImageView& image, float* lab, const Execution& execution) {
 
 double delta_e(const Lab& x, const Lab& y) {
   const double first[] = {x.l, x.a, x.b}, second[] = {y.l, y.a, y.b};
-  return kernels<ColorKernels>().delta_e_pair(first, second);
+  // Every level gives the same bits, and the narrowest vectors have the fastest square roots.
+  return ColorKernels::baseline.delta_e_pair(first, second);
 }
 
 void delta_e(const float* x, const float* y, std::size_t count, float* distances) {

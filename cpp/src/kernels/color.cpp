@@ -61,9 +61,6 @@ const XyzTable& xyz_table() {
   return table;
 }
 
-// Where a lane's word is kept, so that its halves need not cross the 16-byte parts of a register.
-constexpr int slot_of(int lane) { return lane % 4 / 2 * (kLanes / 2) + lane / 4 * 2 + lane % 2; }
-
 template <int Half>
 struct HalfOfWord {
   static constexpr int at(int i) { return 2 * slot_of(i) + Half; }

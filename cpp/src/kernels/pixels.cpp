@@ -112,11 +112,13 @@ void cell_numbers(const Pixel* pixels, std::size_t count, int bits, Label* cells
 #if COLORHIST_LANES > 1
 template <int Half>
 struct Widened {
-  static constexpr int at(int i) { return (i % 2 * 2 + Half) * 2 * kLanes + i / 2; }
+  static constexpr int at(int i) {
+    return i % 2 * 4 * kLanes + i / 16 * 16 + Half * 8 + i % 16 / 2;
+  }
 };
 #endif
 
-// Stores each byte of `pixels` as 16 bits.
+// Stores each byte of `pixels` as 16 bits, with each pixel in its slot.
 inline void store_widened(Tally* to, Uints pixels) {
 #if COLORHIST_LANES == 1
   const Tally halves = (pixels & 0xffffU) | Tally{pixels >> 16} << 32;
@@ -129,9 +131,10 @@ inline void store_widened(Tally* to, Uints pixels) {
 
 // Neighbors often share a cell, and would each wait for the last one's store. So four distant parts
 // of the pixels take turns, and the next vectors are made ready while the last are being added.
-template <class Layout>
-std::size_t tally_as(const std::uint8_t* bytes, std::size_t count, int bits, Tally* tallies,
+template <class Layout, int FixedBits>
+std::size_t tally_as(const std::uint8_t* bytes, std::size_t count, int any_bits, Tally* tallies,
                      WrappedTally* wrapped) {
+  const int bits = FixedBits != 0 ? FixedBits : any_bits;
   constexpr std::uint32_t kOnePixel = 1U << (kTallyCountShift - 48 + 24);
   constexpr std::size_t kParts = 4;
   struct alignas(64) Batch {
@@ -146,13 +149,13 @@ std::size_t tally_as(const std::uint8_t* bytes, std::size_t count, int bits, Tal
     return p;
   };
   WrappedTally* next = wrapped;
-  const auto add = [&](const Batch& batch, std::size_t place) {
-    Tally& cell = tallies[batch.cells[place]];
-    const Tally step = batch.steps[place];
-    cell += step;
-    if (COLORHIST_RARELY(cell < step)) {
-      *next++ = {batch.cells[place], cell};
-      cell = 0;
+  const auto add = [&](const Batch& batch, std::size_t first, int lane) COLORHIST_INLINE {
+    const Tally step = batch.steps[first + slot_of(lane)];
+    if (COLORHIST_RARELY((tallies[batch.cells[first + lane]] += step) < step)) {
+      // Reading the cell again leaves the usual case a single instruction.
+      const std::uint32_t cell = pinned(&batch)->cells[first + lane];
+      *next++ = {cell, tallies[cell]};
+      tallies[cell] = 0;
     }
   };
 
@@ -162,8 +165,8 @@ std::size_t tally_as(const std::uint8_t* bytes, std::size_t count, int bits, Tal
     if (const Tally sum = cell + batch.steps[first] * kLanes; sum > cell) {
       cell = sum;
     } else {
-      for (std::size_t lane = 0; lane < kLanes; ++lane) {
-        add(batch, first);
+      for (int lane = 0; lane < kLanes; ++lane) {
+        add(batch, first, 0);
       }
     }
   };
@@ -189,10 +192,10 @@ std::size_t tally_as(const std::uint8_t* bytes, std::size_t count, int bits, Tal
     } else if (i > 0) {
       const Batch& ready = *pinned(&batches[turn ^ 1]);
       COLORHIST_UNROLL
-      for (std::size_t lane = 0; lane < kLanes; ++lane) {
+      for (int lane = 0; lane < kLanes; ++lane) {
         COLORHIST_UNROLL
         for (std::size_t part = 0; part < kParts; ++part) {
-          add(ready, part * kLanes + lane);
+          add(ready, part * kLanes, lane);
         }
       }
     }
@@ -200,7 +203,7 @@ std::size_t tally_as(const std::uint8_t* bytes, std::size_t count, int bits, Tal
   for (std::size_t i = kParts * length; i < count; i += kLanes) {
     prepare(i, batches[0], 0);
     for (std::size_t lane = 0; lane < min(std::size_t{kLanes}, count - i); ++lane) {
-      add(batches[0], lane);
+      add(batches[0], 0, static_cast<int>(lane));
     }
   }
   return next - wrapped;
@@ -209,7 +212,8 @@ std::size_t tally_as(const std::uint8_t* bytes, std::size_t count, int bits, Tal
 std::size_t tally(PackedPixels pixels, std::size_t count, int bits, Tally* tallies,
                   WrappedTally* wrapped) {
   return with_packing(pixels.step, pixels.bgr, [&](auto packing) {
-    return tally_as<decltype(packing)>(pixels.bytes, count, bits, tallies, wrapped);
+    const auto run = bits == 5 ? tally_as<decltype(packing), 5> : tally_as<decltype(packing), 0>;
+    return run(pixels.bytes, count, bits, tallies, wrapped);
   });
 }
 

@@ -165,6 +165,10 @@ struct Lanes {
   T at[sizeof(V) / sizeof(T)];
 };
 
+/// Where a lane's 64-bit word is kept in two vectors, so that nothing has to cross the 16-byte
+/// parts of a register on its way there or back.
+constexpr int slot_of(int lane) { return lane % 4 / 2 * (kLanes / 2) + lane / 4 * 2 + lane % 2; }
+
 /// 0, 1, 2 and so on.
 inline Ints lane_numbers() {
   static constexpr std::int32_t kNumbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};

@@ -88,10 +88,11 @@ std::vector<Traits> cell_traits(const Frame& frame, const Cells& cells, const Pl
   }
   const bool pure = std::all_of(votes.begin(), votes.end(),
                                 [](const Votes& cell) { return cell.lead == cell.count; });
-  std::vector<Traits> traits(votes.size(), {std::nullopt, kUnseen});
+  std::vector<Traits> traits(votes.size());
   for (std::size_t i = 0; i < votes.size(); ++i) {
     const Votes& cell = votes[i];
     if (cell.count == 0) {
+      traits[i].contrast = kUnseen;
       continue;
     }
     traits[i].contrast = static_cast<float>(cell.contrast) / static_cast<float>(cell.count);
