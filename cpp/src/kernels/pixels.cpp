@@ -151,8 +151,9 @@ std::size_t tally_as(const std::uint8_t* bytes, std::size_t count, int any_bits,
   WrappedTally* next = wrapped;
   const auto add = [&](const Batch& batch, std::size_t first, int lane) COLORHIST_INLINE {
     const Tally step = batch.steps[first + slot_of(lane)];
-    if (COLORHIST_RARELY((tallies[batch.cells[first + lane]] += step) < step)) {
-      // Reading the cell again leaves the usual case a single instruction.
+    const Tally sum = tallies[batch.cells[first + lane]] += step;
+    if (COLORHIST_RARELY(sum < step)) {
+      // Reading the cell again spares the usual case a register.
       const std::uint32_t cell = pinned(&batch)->cells[first + lane];
       *next++ = {cell, tallies[cell]};
       tallies[cell] = 0;
