@@ -1,5 +1,5 @@
 // Segments as Python holds them: for each, a dict with a 2-D array of bytes for each column,
-// and under "blocks" the CheckedBlocks that hold them, if they are in a file.
+// and under "blocks" the CheckedBlocks that hold them, if they are an index's.
 #pragma once
 
 #include <vector>

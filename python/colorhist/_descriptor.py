@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 Segment: TypeAlias = Mapping[str, Any]
 """Descriptors as a uint8 array for each of COLUMNS, with a row for each image. Any bytes are safe.
 
-Arrays in a file come with its CheckedBlocks, under "blocks".
+The arrays of an index come with their CheckedBlocks, under "blocks".
 """
 
 COLUMNS: dict[str, int] = _core.DESCRIPTOR_COLUMNS

@@ -117,15 +117,9 @@ inline auto into_planes(LabPlanes planes) {
   };
 }
 
-inline void prefetch_triples(const float* at) {
-  for (std::size_t line = 0; line < 3 * sizeof(Floats); line += 64) {
-    prefetch(at, kReadAhead + line);
-  }
-}
-
 inline auto into_triples(float* to) {
   return [to](std::size_t i, const Triple<Floats>& lab) {
-    prefetch_triples(to + 3 * i);
+    fetch_ahead(to + 3 * i, sizeof lab, kReadAhead);
     store_triples(to + 3 * i, lab.x, lab.y, lab.z);
   };
 }
@@ -191,7 +185,7 @@ bool whole_floats_to_lab(const float* rgb, std::size_t count, float* lab) {
     return linear_light(value);
   };
   const auto lights = [&](std::size_t i) COLORHIST_INLINE {
-    prefetch_triples(rgb + 3 * i);
+    fetch_ahead(rgb + 3 * i, 3 * sizeof(Floats), kReadAhead);
     const Triple<Floats> color = load_triples(rgb + 3 * i);
     return Triple<Floats>{light(color.x), light(color.y), light(color.z)};
   };

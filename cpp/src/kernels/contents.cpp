@@ -50,9 +50,7 @@ void add_words(const WordShares* images, std::size_t count, std::uint32_t words,
     masks[i] = (words >> i % (2 * kPairs) & 1U) != 0 ? 0xffff : 0;
   }
   for (; done + kLanes < count; done += kLanes) {
-    for (std::size_t line = 0; line < kLanes * sizeof(WordShares); line += 64) {
-      prefetch(images + done, kReadAhead + line);
-    }
+    fetch_ahead(images + done, kLanes * sizeof(WordShares), kReadAhead);
     alignas(64) std::uint16_t spaced[kLanes][2 * kPairs];
     COLORHIST_UNROLL
     for (int i = 0; i < kLanes; ++i) {

@@ -7,14 +7,6 @@
 namespace colorhist::detail {
 namespace {
 
-// From `ahead` bytes on, which may lie past the array. The hardware's own prefetching stops at
-// each page.
-inline void fetch_ahead(const void* bytes, std::size_t size, std::size_t ahead) {
-  for (std::size_t line = 0; line < size; line += 64) {
-    prefetch(bytes, ahead + line);
-  }
-}
-
 void fetch(const void* bytes, std::size_t size) { fetch_ahead(bytes, size, 0); }
 
 void unpack(const void* __restrict colors, const void* __restrict weights, std::size_t size,
@@ -125,7 +117,7 @@ void score_sketches(const void* query, const void* sketches, std::size_t count, 
 #if COLORHIST_LANES > 1
   using Wide = Vector<std::uint16_t>;
   for (; done + kLanes <= count; done += kLanes, bytes += kLanes * kSketchBytes) {
-    fetch_ahead(bytes, kLanes * kSketchBytes, 4096);
+    fetch_ahead(bytes, kLanes * kSketchBytes, kReadAhead);
     const Uints halves = run_sums<kSketchBytes / 4>(
         [&](int v) {
           return bits_as<Uints>(

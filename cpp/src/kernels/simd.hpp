@@ -104,7 +104,7 @@ inline void store(void* to, V value) {
   std::memcpy(to, &value, sizeof value);
 }
 
-/// How far ahead of a stream of pixels to prefetch, in bytes.
+/// How far ahead of a stream to prefetch, in bytes.
 constexpr std::size_t kReadAhead = 4096;
 
 /// Starts to load the memory `ahead` bytes past `at`, which need not exist.
@@ -113,6 +113,13 @@ inline void prefetch([[maybe_unused]] const void* at, [[maybe_unused]] std::size
   // NOLINTNEXTLINE(performance-no-int-to-ptr): as a pointer, the sum could be out of bounds.
   __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(at) + ahead));
 #endif
+}
+
+/// The same for `size` bytes. The hardware's own prefetching stops at each page.
+inline void fetch_ahead(const void* at, std::size_t size, std::size_t ahead) {
+  for (std::size_t line = 0; line < size; line += 64) {
+    prefetch(at, ahead + line);
+  }
 }
 
 /// `value`, worked out here and hidden from the optimizer, which would otherwise move it to where

@@ -130,9 +130,6 @@ class Scorer {
     for (const ColorShare& given : query.at_most) {
       unwanted_.push_back(make_condition(given, query.tolerance));
     }
-    const auto has_center = [](const Condition& condition) { return condition.center.has_value(); };
-    reads_bins_ = std::any_of(wanted_.begin(), wanted_.end(), has_center) ||
-                  std::any_of(unwanted_.begin(), unwanted_.end(), has_center);
     for (const Condition& condition : wanted_.empty() ? unwanted_ : wanted_) {
       if (condition.center) {
         scored_centers_.push_back(*condition.center);
@@ -146,7 +143,6 @@ class Scorer {
   void score(const Segment& segment, std::size_t first, std::size_t count, float floor,
              float* scores) const {
     const WordShares* words = checked(segment, segment.words + first, count);
-    const BinTable* bins = segment.bins + first;
     const std::uint8_t* allowed = segment.allowed == nullptr ? nullptr : segment.allowed + first;
     const bool wanted = !wanted_.empty();
     // Rounding down keeps the images that tie with the floor.
@@ -182,22 +178,19 @@ class Scorer {
     for (std::size_t n = 0; n < left; ++n) {
       images[n] = {rows[n], (wanted ? kAllBins : 0) - due(rows[n]), 0};
     }
-    for (std::size_t n = 0; reads_bins_ && n < left; ++n) {
-      checked(segment, bins + images[n].row);
-    }
     if (!scored_centers_.empty()) {
       const ColorBalls balls{scored_centers_.data(), scored_centers_.size(), tolerance_};
-      left = sift_(bins, balls, wanted, images.data(), left);
+      left = sift(segment, first, balls, wanted, images, left);
     }
     for (std::size_t n = 0; n < left; ++n) {
       const std::size_t i = images[n].row;
       by_words[i] += (wanted ? std::min(images[n].inside, cap[i]) : -images[n].inside);
     }
     for (const Condition& condition : wanted_) {
-      left = keep_meeting(condition, true, words, bins, images, left);
+      left = keep_meeting(condition, true, segment, first, images, left);
     }
     for (const Condition& condition : unwanted_) {
-      left = keep_meeting(condition, false, words, bins, images, left);
+      left = keep_meeting(condition, false, segment, first, images, left);
     }
     for (std::size_t n = 0; n < left; ++n) {
       scores[images[n].row] =
@@ -241,15 +234,26 @@ class Scorer {
     }
   }
 
+  /// ContentKernels::sift, on images whose rows count from `first`.
+  static std::size_t sift(const Segment& segment, std::size_t first, const ColorBalls& balls,
+                          bool wanted, Images& images, std::size_t count) {
+    const BinTable* bins = segment.bins + first;
+    for (std::size_t n = 0; n < count; ++n) {
+      checked(segment, bins + images[n].row);
+    }
+    return kernels<ContentKernels>().sift(bins, balls, wanted, images.data(), count);
+  }
+
   /// Drops the images that fail a condition on a color other than a word. Returns how many remain.
-  std::size_t keep_meeting(const Condition& condition, bool wanted, const WordShares* words,
-                           const BinTable* bins, Images& images, std::size_t count) const {
+  std::size_t keep_meeting(const Condition& condition, bool wanted, const Segment& segment,
+                           std::size_t first, Images& images, std::size_t count) const {
     if (!condition.center || count == 0) {
       return count;
     }
     Block most;
     if (!wanted) {
-      condition.bounds(words, images[count - 1].row + 1, most.data());
+      const std::size_t span = images[count - 1].row + 1;
+      condition.bounds(checked(segment, segment.words + first, span), span, most.data());
     }
     for (std::size_t n = 0; n < count; ++n) {
       const std::uint32_t row = images[n].row;
@@ -257,7 +261,7 @@ class Scorer {
       const int slack = wanted ? kAllBins - condition.share : condition.share;
       images[n] = {row, settled ? kAllBins : slack, 0};
     }
-    count = sift_(bins, {&*condition.center, 1, tolerance_}, wanted, images.data(), count);
+    count = sift(segment, first, {&*condition.center, 1, tolerance_}, wanted, images, count);
     const auto lacks = [&](const Sifted& image) {
       return wanted && image.inside < condition.share;
     };
@@ -265,12 +269,10 @@ class Scorer {
   }
 
   float tolerance_;
-  bool reads_bins_;
   ToneRange tones_;
   int least_due_ = -kHuge;
   std::vector<Condition> wanted_, unwanted_;
   std::vector<ColorBalls::Center> scored_centers_;
-  decltype(ContentKernels::sift) sift_ = kernels<ContentKernels>().sift;
 };
 
 }  // namespace

@@ -199,14 +199,6 @@ WindowMap map_windows(const Frame& frame, const Label* labels, const Condensed& 
   return map;
 }
 
-}  // namespace
-
-Contents describe_contents(const Frame& frame, const Cells& cells, const Clustering& clustering,
-                           const Label* labels) {
-  const Condensed bins = condense(clustering.centers, clustering.weights, BinTable::kSize - 1);
-  return {count_words(cells), tabulate(cells, clustering, bins), map_windows(frame, labels, bins)};
-}
-
 Tones tones_of(const BinTable& bins) {
   int darker[Tones::kEdges] = {}, lighter[Tones::kEdges] = {};
   for (int bin = 0; bin < BinTable::kSize && bins.shares[bin] != 0; ++bin) {
@@ -225,6 +217,15 @@ Tones tones_of(const BinTable& bins) {
   std::transform(std::begin(darker), std::end(darker), tones.darker, to_255ths);
   std::transform(std::begin(lighter), std::end(lighter), tones.lighter, to_255ths);
   return tones;
+}
+
+}  // namespace
+
+Contents describe_contents(const Frame& frame, const Cells& cells, const Clustering& clustering,
+                           const Label* labels) {
+  const Condensed bins = condense(clustering.centers, clustering.weights, BinTable::kSize - 1);
+  const BinTable table = tabulate(cells, clustering, bins);
+  return {count_words(cells), tones_of(table), table, map_windows(frame, labels, bins)};
 }
 
 Lab color_of(const BinTable& bins, int bin) {

@@ -10,6 +10,7 @@ namespace colorhist::detail {
 
 struct Contents {
   WordShares words;
+  Tones tones;
   BinTable bins;
   WindowMap windows;
 };
@@ -18,8 +19,6 @@ struct Contents {
 /// row; those of hidden pixels are not read.
 Contents describe_contents(const Frame& frame, const Cells& cells, const Clustering& clustering,
                            const Label* labels);
-
-Tones tones_of(const BinTable& bins);
 
 /// The color of a stored bin.
 Lab color_of(const BinTable& bins, int bin);

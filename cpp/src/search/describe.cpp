@@ -36,7 +36,7 @@ Descriptor describe_parts(const ImageView& image, const std::optional<ImageView>
   descriptor.mix = make_mix(Histogram(kept.centers, kept.weights));
   const Contents contents = describe_contents(Frame(small.view()), cells, fine, labels.data());
   descriptor.words = contents.words;
-  descriptor.tones = tones_of(contents.bins);
+  descriptor.tones = contents.tones;
   descriptor.bins = contents.bins;
   descriptor.windows = contents.windows;
   return descriptor;
