@@ -22,8 +22,8 @@ import numpy as np
 import collection
 import colorhist as ch
 from colorhist._descriptor import unpack
-from colorhist._search import search
-from colorhist.index.scope import Scope
+from colorhist.index.search.by_example import search
+from colorhist.index.search.selection import Scope
 
 ROWS, FILES = 1_000_000, 100_000
 COPIES = 5000

@@ -13,8 +13,8 @@ import numpy as np
 
 import colorhist as ch
 from collection import crops, peer_vector, peer_vectors, segments
-from colorhist._containing import search_containing
-from colorhist._regions import search_region
+from colorhist.index.search.containing import search_containing
+from colorhist.index.search.regions import search_region
 
 MILLION = 1_000_000
 

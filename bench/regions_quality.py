@@ -14,7 +14,7 @@ from PIL import Image, ImageDraw, ImageEnhance
 import colorhist as ch
 from colorhist import evaluation as ev
 from colorhist._descriptor import pack
-from colorhist._regions import search_region
+from colorhist.index.search.regions import search_region
 
 rng = np.random.default_rng(0)
 

@@ -1,49 +1,49 @@
 set(sources
-    src/binning.cpp
-    src/cells.cpp
-    src/cloud.cpp
-    src/clustering.cpp
-    src/color.cpp
-    src/compare.cpp
-    src/correlation.cpp
-    src/counting.cpp
-    src/extract.cpp
-    src/frame.cpp
-    src/histogram.cpp
-    src/image.cpp
-    src/kmeans.cpp
-    src/labeler.cpp
-    src/literal.cpp
-    src/merge.cpp
-    src/palette/backdrop_fit.cpp
-    src/palette/background.cpp
+    src/backdrop/fit.cpp
+    src/backdrop/mask.cpp
+    src/base/parallel.cpp
+    src/base/simd_level.cpp
+    src/color/color.cpp
+    src/color/color_set.cpp
+    src/color/transform.cpp
+    src/color/words.cpp
+    src/compare/compare.cpp
+    src/compare/descriptors.cpp
+    src/compare/embed.cpp
+    src/compare/kmeans.cpp
+    src/compare/merge.cpp
+    src/compare/projection.cpp
+    src/descriptor/color_layout.cpp
+    src/descriptor/condense.cpp
+    src/descriptor/describe.cpp
+    src/descriptor/look.cpp
+    src/descriptor/texture.cpp
+    src/descriptor/thumbnail.cpp
+    src/extract/binning.cpp
+    src/extract/cells.cpp
+    src/extract/clustering.cpp
+    src/extract/counting.cpp
+    src/extract/extract.cpp
+    src/extract/labeler.cpp
+    src/extract/literal.cpp
+    src/extract/pixel_weigher.cpp
+    src/extract/sliding_counts.cpp
+    src/histogram/correlation.cpp
+    src/histogram/histogram.cpp
+    src/image/image.cpp
+    src/image/pixel_reader.cpp
     src/palette/blends.cpp
     src/palette/candidates.cpp
+    src/palette/color_traits.cpp
     src/palette/palette.cpp
-    src/palette/survey.cpp
-    src/parallel.cpp
-    src/scanner.cpp
-    src/search/checksums.cpp
-    src/search/condense.cpp
+    src/search/by_example.cpp
+    src/search/by_histogram.cpp
     src/search/containing.cpp
-    src/search/contents.cpp
-    src/search/describe.cpp
-    src/search/embed.cpp
     src/search/expand.cpp
-    src/search/grouping.cpp
-    src/search/look.cpp
-    src/search/mix.cpp
-    src/search/projection.cpp
     src/search/regions.cpp
-    src/search/scan.cpp
-    src/search/search.cpp
     src/search/shortlist.cpp
-    src/search/texture.cpp
-    src/search/thumbnail.cpp
-    src/simd_level.cpp
-    src/sliding_counts.cpp
-    src/transform.cpp
-    src/words.cpp
+    src/search/top_k.cpp
+    src/store/checksums.cpp
 )
 
 # Each of these is compiled once for every instruction set.
@@ -71,7 +71,6 @@ set(binding_sources
     bindings/compare.cpp
     bindings/contents.cpp
     bindings/extract.cpp
-    bindings/heap.cpp
     bindings/histogram.cpp
     bindings/module.cpp
     bindings/palette.cpp
@@ -85,6 +84,7 @@ include(cmake/flags.cmake)
 add_library(colorhist STATIC ${sources})
 add_library(colorhist::colorhist ALIAS colorhist)
 colorhist_configure(colorhist)
+target_include_directories(colorhist PRIVATE src)
 target_include_directories(colorhist INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 find_package(Threads REQUIRED)
 target_link_libraries(colorhist PUBLIC Threads::Threads)
@@ -92,6 +92,7 @@ target_link_libraries(colorhist PUBLIC Threads::Threads)
 function(colorhist_add_level level)
   add_library(colorhist_${level} OBJECT ${kernel_sources})
   colorhist_configure(colorhist_${level})
+  target_include_directories(colorhist_${level} PRIVATE src)
   target_compile_definitions(colorhist_${level} PRIVATE COLORHIST_LEVEL=${level})
   target_compile_options(colorhist_${level} PRIVATE ${ARGN})
   # Unlike Clang, GCC interleaves independent chains of operations only when asked.

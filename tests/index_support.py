@@ -71,5 +71,5 @@ def watch_decoding(monkeypatch, before=lambda path: None, after=lambda path: Non
         after(path)
         return descriptor
 
-    monkeypatch.setattr("colorhist.index.reading.describe", spy)
+    monkeypatch.setattr("colorhist.index.sync.worker.describe", spy)
     return paths

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
-from colorhist._batch import map_images
+from colorhist._support.batch import map_images
 from colorhist.errors import ArgumentError, ArgumentTypeError, ImageError
 from colorhist.reading import find_images, read_image
 from image_files import png, save
@@ -184,7 +184,7 @@ def test_a_dask_client(tmp_path):
 def test_a_half_used_batch_blocks_neither_a_fork_nor_exit():
     script = """
 import os
-from colorhist._batch import map_images
+from colorhist._support.batch import map_images
 abandoned = map_images(int, ["1"] * 500, threads=3)
 next(abandoned)
 if os.fork() == 0:

@@ -8,7 +8,7 @@ import pytest
 
 import colorhist as ch
 from cli_support import BLUE, GREEN, RED, WHITE, stripes
-from colorhist.cli import cluster, compare
+from colorhist.cli.commands import cluster, compare
 
 pytest_plugins = ["cli_support"]
 

@@ -14,8 +14,9 @@ from PIL import Image
 
 import colorhist as ch
 from cli_support import AWKWARD_NAMES, BLUE, GREEN, RED, WHITE, stripes
-from colorhist.cli import refresh, search
+from colorhist.cli import refresh
 from colorhist.cli.colors import parse_mix, parse_shares
+from colorhist.cli.commands import search
 
 pytest_plugins = ["cli_support"]
 

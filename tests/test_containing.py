@@ -3,9 +3,9 @@ import pytest
 from PIL import Image
 
 import colorhist as ch
-from colorhist._color import parse_color
-from colorhist._containing import search_containing
+from colorhist._api.color import parse_color
 from colorhist._descriptor import pack
+from colorhist.index.search.containing import search_containing
 from samples import random_segment
 
 

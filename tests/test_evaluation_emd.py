@@ -3,7 +3,7 @@ import pytest
 from scipy.optimize import linprog
 
 import colorhist as ch
-from colorhist import _emd
+from colorhist._api import emd
 
 
 def random_histograms(count):
@@ -27,7 +27,7 @@ def linear_program(a, b, partial):
 @pytest.mark.parametrize("costs_at_once", [1, 40, 1 << 16])
 @pytest.mark.parametrize("metric", ["emd", "partial_emd"])
 def test_matrices_agree_with_a_linear_program(metric, costs_at_once, monkeypatch):
-    monkeypatch.setattr(_emd, "_COSTS_AT_ONCE", costs_at_once)
+    monkeypatch.setattr(emd, "_COSTS_AT_ONCE", costs_at_once)
     items = random_histograms(6)
     expected = np.array([[linear_program(a, b, metric != "emd") for b in items] for a in items])
     assert ch.pairwise_distances(items, metric=metric) == pytest.approx(expected, abs=1e-6)

@@ -162,7 +162,7 @@ def test_any_string_or_integer_is_an_id(index):
 
 @pytest.mark.parametrize("one_by_one", [0, 32])
 def test_ids_with_one_hash_stay_apart(index, monkeypatch, one_by_one):
-    monkeypatch.setattr("colorhist.index.snapshot._FOUND_ONE_BY_ONE", one_by_one)
+    monkeypatch.setattr("colorhist.index.storage.snapshot._FOUND_ONE_BY_ONE", one_by_one)
     assert zlib.crc32(b"plumless") == zlib.crc32(b"buckeroo")
     index.add(["plumless"], [described(1)])
     assert "buckeroo" not in index
@@ -224,7 +224,7 @@ def test_mistakes_get_clear_errors(index):
 
 
 def test_small_adds_are_compacted_at_a_bounded_cost(tmp_path, monkeypatch):
-    monkeypatch.setattr("colorhist.index.compaction._TIERS", (4, 16))
+    monkeypatch.setattr("colorhist.index.storage.compaction._TIERS", (4, 16))
     written = {}
     with ch.Index(tmp_path) as index:
         for n in range(50):

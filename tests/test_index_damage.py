@@ -13,7 +13,7 @@ import pytest
 
 import colorhist as ch
 from colorhist._descriptor import COLUMNS
-from colorhist.index import catalog
+from colorhist.index.storage import catalog
 from index_support import add, contents, described, entries, files_in, fill, segments
 
 
@@ -199,7 +199,7 @@ QUESTIONS = [
 class TestTooLargeToCheckOnOpening:
     @pytest.fixture(autouse=True)
     def unchecked(self, monkeypatch):
-        monkeypatch.setattr("colorhist.index.store._VERIFIED_ON_LOAD", 0)
+        monkeypatch.setattr("colorhist.index.storage.store._VERIFIED_ON_LOAD", 0)
 
     def test_swapped_segments_are_still_refused(self, path):
         swap(path)

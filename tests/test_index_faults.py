@@ -26,7 +26,9 @@ PRELUDE = f"""
 import itertools, os, sys
 sys.path.insert(0, {str(Path(__file__).parent)!r})
 import colorhist as ch
-from colorhist.index import compaction, update, writer
+from colorhist.index.storage import compaction
+from colorhist.index.sync import update
+from colorhist.index.storage import writer
 from index_support import add, described
 update._BATCH_FILES, compaction._TIERS = 2, (4, 16, 64)
 def say(*words): print(*words, flush=True)
@@ -293,7 +295,7 @@ def test_a_full_disk_loses_only_the_last_batch(tmp_path, monkeypatch, room):
                 raise OSError(errno.ENOSPC, "No space left on device")
         fsync(descriptor)
 
-    monkeypatch.setattr("colorhist.index.update._BATCH_FILES", 2)
+    monkeypatch.setattr("colorhist.index.sync.update._BATCH_FILES", 2)
     monkeypatch.setattr("os.fsync", fill_up)
     with ch.Index(tmp_path / "index") as index:
         with pytest.raises(ch.StorageError, match="No space left") as caught:
@@ -308,7 +310,7 @@ def test_a_full_disk_loses_only_the_last_batch(tmp_path, monkeypatch, room):
 def test_a_full_catalog_loses_only_the_last_batch(tmp_path, monkeypatch):
     folder = tmp_path / "photos"
     expected = fill(folder / ("long" * 20), range(40))
-    monkeypatch.setattr("colorhist.index.update._BATCH_FILES", 4)
+    monkeypatch.setattr("colorhist.index.sync.update._BATCH_FILES", 4)
     with ch.Index(tmp_path / "index") as index:
         index._store.catalog.read(lambda db: db.execute("PRAGMA max_page_count = 1").fetchall())
         with pytest.raises(ch.StorageError, match="disk is full"):

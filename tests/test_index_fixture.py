@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 import colorhist as ch
-from colorhist.index.catalog import CATALOG_FILE, FORMAT_VERSION
+from colorhist.index.storage.catalog import CATALOG_FILE, FORMAT_VERSION
 from index_support import contents, counts, described, fill, watch_decoding
 
 FIXTURES = Path(__file__).parent / "fixtures"

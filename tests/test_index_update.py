@@ -84,7 +84,9 @@ def test_a_replacement_of_the_same_size_and_no_newer_is_seen(index, folder, seco
 
 def test_a_write_within_one_tick_of_the_clock_is_seen(index, folder, monkeypatch):
     now = time.time_ns() // 10**9 * 10**9
-    monkeypatch.setattr("colorhist.index.files.stamp", lambda status: (status.st_size, now, now))
+    monkeypatch.setattr(
+        "colorhist.index.sync.records.stamp", lambda status: (status.st_size, now, now)
+    )
     index.update(folder)
     index.update(folder)
     path = write(folder / "0000.bmp", 20)

@@ -9,7 +9,7 @@ from PIL import Image, ImageCms
 
 from colorhist.errors import ImageError
 from colorhist.reading import read_image
-from colorhist.reading.press import press_profile
+from colorhist.reading.profiles.default_cmyk import press_profile
 from image_files import (
     ADOBE,
     P3,

@@ -4,8 +4,8 @@ from PIL import Image, ImageDraw, ImageEnhance
 
 import colorhist as ch
 from colorhist._descriptor import pack
-from colorhist._regions import search_region
 from colorhist.evaluation import box_overlap
+from colorhist.index.search.regions import search_region
 from samples import random_segment
 
 HOST_SIZE = (384, 256)

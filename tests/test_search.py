@@ -3,7 +3,7 @@ import pytest
 
 import colorhist as ch
 from colorhist._descriptor import pack, unpack
-from colorhist._search import search
+from colorhist.index.search.by_example import search
 from samples import random_segment
 
 COUNT = 4000

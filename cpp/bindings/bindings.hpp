@@ -39,7 +39,6 @@ py::array_t<T> to_array(const std::vector<T>& values) {
 }
 
 void bind_color(py::module_& module);
-void bind_heap(py::module_& module);
 void bind_transform(py::module_& module);
 void bind_histogram(py::module_& module);
 void bind_words(py::module_& module);

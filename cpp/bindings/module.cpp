@@ -25,7 +25,6 @@ PYBIND11_MODULE(_core, module) {
   module.def("set_simd_level", &colorhist::set_simd_level);
 
   bind_color(module);
-  bind_heap(module);
   bind_transform(module);
   bind_histogram(module);
   bind_words(module);

@@ -2,16 +2,16 @@
 
 from typing import TYPE_CHECKING
 
+from colorhist._api.color import delta_e, to_lab
+from colorhist._api.compare import distance, pairwise_distances, similarity
+from colorhist._api.embed import embed
+from colorhist._api.extract import histogram, histograms, quantize, window_histograms
+from colorhist._api.palette import background_mask, palette
 from colorhist._binning import Adaptive, Clustered, Regular, Swatches
-from colorhist._color import delta_e, to_lab
-from colorhist._compare import distance, pairwise_distances, similarity
 from colorhist._descriptor import Descriptor, describe, descriptors
-from colorhist._embed import embed
-from colorhist._extract import histogram, histograms, quantize, window_histograms
 from colorhist._histogram import Histogram, mean, merge
 from colorhist._learning import Clusters, classify, kmeans
-from colorhist._palette import background_mask, palette
-from colorhist._simd import set_simd_level, simd_level, simd_levels
+from colorhist._support.simd import set_simd_level, simd_level, simd_levels
 from colorhist.errors import (
     ArgumentError,
     ArgumentTypeError,

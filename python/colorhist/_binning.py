@@ -6,9 +6,9 @@ from functools import lru_cache
 from typing import Literal, TypeAlias
 
 from colorhist import _core
-from colorhist._arguments import choice, flag, integers, listed, real, wrong_type
-from colorhist._color import ColorLike, parse_color
+from colorhist._api.color import ColorLike, parse_color
 from colorhist._histogram import Histogram, unwrap
+from colorhist._support.arguments import choice, flag, integers, listed, real, wrong_type
 
 _SPACES = ("rgb", "hsv", "lab")
 

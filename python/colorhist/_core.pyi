@@ -1,4 +1,4 @@
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, TypeAlias, final
 
 import numpy as np
@@ -109,9 +109,6 @@ def pairwise_distances(
 def kmeans(
     histograms: Sequence[Histogram], k: int, seed: int, max_iterations: int, threads: int, /
 ) -> tuple[NDArray[np.int32], list[Histogram], int]: ...
-
-# Decoding
-def with_unaligned_block(size: int, allocate: Callable[[], object], /) -> None: ...
 
 # Checksums
 CHECKSUM_BLOCK: int

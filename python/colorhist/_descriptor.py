@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from colorhist import _core
-from colorhist._arguments import choice, thread_count
-from colorhist._batch import map_images
-from colorhist._extract import ChannelOrder, mask_array
+from colorhist._api.extract import ChannelOrder, mask_array
 from colorhist._histogram import Histogram, wrap
+from colorhist._support.arguments import choice, thread_count
+from colorhist._support.batch import map_images
 from colorhist.errors import ArgumentError, ArgumentTypeError, Error
 from colorhist.reading import ImageLike, load_pixels
 

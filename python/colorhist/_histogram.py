@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from colorhist import _core
-from colorhist._arguments import flag, listed, number_array, real, wrong_type
-from colorhist._color import ColorLike, parse_color, to_lab
+from colorhist._api.color import ColorLike, parse_color, to_lab
+from colorhist._support.arguments import flag, listed, number_array, real, wrong_type
 from colorhist.errors import ArgumentError
 
 _SHOWN_IN_REPR = 4

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from colorhist import _core
-from colorhist._arguments import integer, listed, thread_count, wrong_type
-from colorhist._compare import Item, Metric, are_descriptors, natives, pairwise_distances
+from colorhist._api.compare import Item, Metric, are_descriptors, natives, pairwise_distances
 from colorhist._descriptor import wrap_descriptor
 from colorhist._histogram import unwrap_all, wrap
+from colorhist._support.arguments import integer, listed, thread_count, wrong_type
 from colorhist.errors import ArgumentError
 
 Label = TypeVar("Label", bound=Hashable)

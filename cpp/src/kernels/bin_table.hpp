@@ -1,8 +1,8 @@
 // Reads a stored BinTable into vectors. For kernel sources only.
 #pragma once
 
-#include "cie94.hpp"
 #include "colorhist/contents.hpp"
+#include "kernels/cie94.hpp"
 
 namespace colorhist::detail {
 namespace {

@@ -1,8 +1,8 @@
 // The symmetric CIE94 distance, and the overlap of two bins. For kernel sources only.
 #pragma once
 
-#include "layout.hpp"
-#include "simd.hpp"
+#include "kernels/layout.hpp"
+#include "kernels/simd/vectors.hpp"
 
 namespace colorhist::detail {
 namespace {

@@ -1,9 +1,9 @@
-#include "color.hpp"
+#include "kernels/color.hpp"
 
-#include "cie94.hpp"
-#include "lab_pipeline.hpp"
-#include "simd.hpp"
-#include "triples.hpp"
+#include "kernels/cie94.hpp"
+#include "kernels/lab_pipeline.hpp"
+#include "kernels/simd/triples.hpp"
+#include "kernels/simd/vectors.hpp"
 
 namespace colorhist::detail {
 namespace {

@@ -1,7 +1,7 @@
 // sRGB to Lab, and CIE94 for pairs. Every level gives the same bits, except in floats_to_lab.
 #pragma once
 
-#include "layout.hpp"
+#include "kernels/layout.hpp"
 
 namespace colorhist::detail {
 

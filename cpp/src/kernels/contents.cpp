@@ -1,7 +1,7 @@
-#include "contents.hpp"
+#include "kernels/contents.hpp"
 
-#include "bin_table.hpp"
-#include "run_sums.hpp"
+#include "kernels/bin_table.hpp"
+#include "kernels/simd/run_sums.hpp"
 
 namespace colorhist::detail {
 namespace {

@@ -1,23 +1,23 @@
-#include "counts.hpp"
+#include "kernels/counts.hpp"
 
-#include "grid_rules.hpp"
-#include "packed.hpp"
-#include "simd.hpp"
+#include "kernels/grid_rules.hpp"
+#include "kernels/simd/packed.hpp"
+#include "kernels/simd/vectors.hpp"
 
 namespace colorhist::detail {
 namespace {
 
-// label(i) gives a vector of labels, and weight(i) one weight. The places of the next batch are
+// label(i) gives a vector of labels, and weight(i) one weight. The slots of the next batch are
 // worked out while the last is being added.
 template <class Sum, class LabelAt, class WeightAt>
-inline void add_up(std::size_t count, Places places, Sum* sums, LabelAt label, WeightAt weight) {
+inline void add_up(std::size_t count, Slots slots, Sum* sums, LabelAt label, WeightAt weight) {
   constexpr std::size_t kBatch = 32;
   alignas(64) std::uint32_t batches[2][kBatch];
   const auto prepare = [&](std::size_t first, std::uint32_t* batch) COLORHIST_INLINE {
     COLORHIST_UNROLL
     for (std::size_t i = 0; i < kBatch; i += kLanes) {
-      store(batch + i, (bits_as<Uints>(label(first + i)) << places.shift) +
-                           load<Uints>(places.offsets + first + i));
+      store(batch + i, (bits_as<Uints>(label(first + i)) << slots.shift) +
+                           load<Uints>(slots.offsets + first + i));
     }
   };
   prepare(0, batches[0]);
@@ -43,34 +43,34 @@ inline auto from(const Label* labels) {
 
 constexpr auto kOne = [](std::size_t /*i*/) { return 1U; };
 
-void pixels(const Label* labels, std::size_t count, Places places, std::uint32_t* sums) {
-  add_up(count, places, sums, from(labels), kOne);
+void pixels(const Label* labels, std::size_t count, Slots slots, std::uint32_t* sums) {
+  add_up(count, slots, sums, from(labels), kOne);
 }
 
 template <class Rule>
-void unlabeled(PackedPixels pixels, const int* intervals, std::size_t count, Places places,
+void unlabeled(PackedPixels pixels, const int* intervals, std::size_t count, Slots slots,
                std::uint32_t* sums) {
   const Rule rule(intervals);
   with_packing(pixels.step, pixels.bgr, [&](auto packing) {
     const auto label = [rule, packing, bytes = pixels.bytes](std::size_t i) {
       return rule(packing.read(bytes, i));
     };
-    add_up(count, places, sums, label, kOne);
+    add_up(count, slots, sums, label, kOne);
   });
 }
 
 template <class Weight, class Sum>
-void weighted(const Label* labels, const Weight* weights, std::size_t count, Places places,
+void weighted(const Label* labels, const Weight* weights, std::size_t count, Slots slots,
               Sum* sums) {
-  add_up(count, places, sums, from(labels), [weights](std::size_t i) { return weights[i]; });
+  add_up(count, slots, sums, from(labels), [weights](std::size_t i) { return weights[i]; });
 }
 
 void coverage(const Label* labels, const std::uint32_t* coverage, std::uint32_t full,
-              std::size_t count, Places places, std::int64_t* sums) {
+              std::size_t count, Slots slots, std::int64_t* sums) {
   if (coverage != nullptr) {
-    weighted(labels, coverage, count, places, sums);
+    weighted(labels, coverage, count, slots, sums);
   } else {
-    add_up(count, places, sums, from(labels), [full](std::size_t /*i*/) { return full; });
+    add_up(count, slots, sums, from(labels), [full](std::size_t /*i*/) { return full; });
   }
 }
 

@@ -1,7 +1,7 @@
 // The bin of a pixel in a regular grid, numbered in C order. For kernel sources only.
 #pragma once
 
-#include "simd.hpp"
+#include "kernels/simd/vectors.hpp"
 
 namespace colorhist::detail {
 namespace {

@@ -1,8 +1,8 @@
 // From an image's bins and window map to the mix of key colors in any box. For kernel sources only.
 #pragma once
 
-#include "bin_table.hpp"
-#include "regions.hpp"
+#include "kernels/bin_table.hpp"
+#include "kernels/regions.hpp"
 
 namespace colorhist::detail {
 namespace {
@@ -113,12 +113,12 @@ inline int fill_memberships(const RegionPattern& keys, const BinTable& bins, flo
   return count;
 }
 
-struct Grid {
+struct MapSize {
   int columns, rows;
 };
 
 /// In blocks, and in range whatever the stored bytes are.
-inline Grid block_grid(const WindowMap& windows) {
+inline MapSize block_grid(const WindowMap& windows) {
   const int columns = max<int>(windows.columns, 1);
   return {columns, min(max<int>(windows.rows, 1), WindowMap::kMaxBlocks / columns)};
 }
@@ -129,8 +129,8 @@ inline unsigned block_labels(const WindowMap& windows, int block) {
 }
 
 /// Writes a byte for each window, row by row.
-inline Grid unpack_labels(const WindowMap& windows, std::uint8_t* labels) {
-  const Grid blocks = block_grid(windows);
+inline MapSize unpack_labels(const WindowMap& windows, std::uint8_t* labels) {
+  const MapSize blocks = block_grid(windows);
   for (int y = 0; y < blocks.rows; ++y) {
     for (int x = 0; x < blocks.columns; ++x) {
       const unsigned four = block_labels(windows, y * blocks.columns + x);
@@ -147,7 +147,7 @@ class KeySums {
  public:
   /// mix_at(i) is the mix of the grid's cell i, counting row by row.
   template <class MixAt>
-  KeySums(Grid grid, RegionScratch& scratch, MixAt mix_at) : grid_(grid), sums_(scratch.sums) {
+  KeySums(MapSize grid, RegionScratch& scratch, MixAt mix_at) : grid_(grid), sums_(scratch.sums) {
     const int stride = grid.columns + 1;
     auto* corner = scratch.sums;
     for (int x = 0; x < stride; ++x) {
@@ -163,7 +163,7 @@ class KeySums {
     }
   }
 
-  Grid grid() const { return grid_; }
+  MapSize grid() const { return grid_; }
 
   KeyMix in(const WindowBox& box) const {
     return (at(box.right, box.bottom) - at(box.left, box.bottom)) -
@@ -218,12 +218,12 @@ class KeySums {
     return y.before == y.after ? upper : upper + (along(y.after) - upper) * y.fraction;
   }
 
-  Grid grid_;
+  MapSize grid_;
   const float (*sums_)[kKeys];
 };
 
 /// Over the windows in `scratch.labels`.
-inline KeySums window_sums(Grid grid, RegionScratch& scratch) {
+inline KeySums window_sums(MapSize grid, RegionScratch& scratch) {
   return {grid, scratch, [&](int i) { return load_mix(scratch.memberships[scratch.labels[i]]); }};
 }
 

@@ -1,9 +1,9 @@
 // From XYZ to Lab, for every source of colors. For kernel sources only.
 #pragma once
 
-#include "color.hpp"
-#include "simd.hpp"
-#include "triples.hpp"
+#include "kernels/color.hpp"
+#include "kernels/simd/triples.hpp"
+#include "kernels/simd/vectors.hpp"
 
 namespace colorhist::detail {
 namespace {

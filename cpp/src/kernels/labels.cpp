@@ -1,7 +1,7 @@
-#include "labels.hpp"
+#include "kernels/labels.hpp"
 
-#include "grid_rules.hpp"
-#include "simd.hpp"
+#include "kernels/grid_rules.hpp"
+#include "kernels/simd/vectors.hpp"
 
 namespace colorhist::detail {
 namespace {

@@ -1,7 +1,7 @@
 // From colors to their places in a regular grid, numbered in C order.
 #pragma once
 
-#include "layout.hpp"
+#include "kernels/layout.hpp"
 
 namespace colorhist::detail {
 

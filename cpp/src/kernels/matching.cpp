@@ -1,8 +1,8 @@
-#include "matching.hpp"
+#include "kernels/matching.hpp"
 
-#include "cie94.hpp"
-#include "run_sums.hpp"
-#include "simd.hpp"
+#include "kernels/cie94.hpp"
+#include "kernels/simd/run_sums.hpp"
+#include "kernels/simd/vectors.hpp"
 
 namespace colorhist::detail {
 namespace {

@@ -1,7 +1,7 @@
 // The loops that compare descriptors. Of their arrays, only scores and colors need padding.
 #pragma once
 
-#include "layout.hpp"
+#include "kernels/layout.hpp"
 
 namespace colorhist::detail {
 

@@ -1,7 +1,7 @@
-#include "pixels.hpp"
+#include "kernels/pixels.hpp"
 
-#include "packed.hpp"
-#include "simd.hpp"
+#include "kernels/simd/packed.hpp"
+#include "kernels/simd/vectors.hpp"
 
 namespace colorhist::detail {
 namespace {

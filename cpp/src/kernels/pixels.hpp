@@ -1,7 +1,7 @@
 // From the caller's samples to packed pixels, and from those to sums for each color cell.
 #pragma once
 
-#include "layout.hpp"
+#include "kernels/layout.hpp"
 
 namespace colorhist::detail {
 

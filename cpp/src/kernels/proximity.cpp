@@ -1,7 +1,7 @@
-#include "proximity.hpp"
+#include "kernels/proximity.hpp"
 
-#include "cie94.hpp"
-#include "simd.hpp"
+#include "kernels/cie94.hpp"
+#include "kernels/simd/vectors.hpp"
 
 namespace colorhist::detail {
 namespace {

@@ -7,7 +7,7 @@
 // Pruning changes no result.
 #pragma once
 
-#include "layout.hpp"
+#include "kernels/layout.hpp"
 
 namespace colorhist::detail {
 

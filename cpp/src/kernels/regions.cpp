@@ -1,6 +1,6 @@
-#include "regions.hpp"
+#include "kernels/regions.hpp"
 
-#include "key_sums.hpp"
+#include "kernels/key_sums.hpp"
 
 namespace colorhist::detail {
 namespace {
@@ -106,11 +106,11 @@ struct Scorer {
 
   /// The best of the best places of the query's shapes.
   Candidate sweep() const {
-    const Grid grid = sums.grid();
+    const MapSize grid = sums.grid();
     Candidate best{0, {0, 0, grid.columns, grid.rows}};
-    Grid previous{0, 0};
+    MapSize previous{0, 0};
     for (const RegionPattern::Shape& shape : pattern.shapes) {
-      const Grid size{min(shape.columns, grid.columns), min(shape.rows, grid.rows)};
+      const MapSize size{min(shape.columns, grid.columns), min(shape.rows, grid.rows)};
       if (size.columns != previous.columns || size.rows != previous.rows) {
         try_box(best_place(size.columns, size.rows), best);
       }
@@ -153,7 +153,7 @@ struct Scorer {
 };
 
 /// The mean of L + 16 over the windows of a box, leaving out colors that the query lacks.
-float brightness(const BinTable& bins, const RegionScratch& scratch, Grid grid,
+float brightness(const BinTable& bins, const RegionScratch& scratch, MapSize grid,
                  const WindowBox& box) {
   int counts[BinTable::kSize] = {};
   for (int y = box.top; y < box.bottom; ++y) {
@@ -171,7 +171,7 @@ float brightness(const BinTable& bins, const RegionScratch& scratch, Grid grid,
 }
 
 /// The box around the windows that are not transparent.
-WindowBox visible_box(const RegionScratch& scratch, Grid grid) {
+WindowBox visible_box(const RegionScratch& scratch, MapSize grid) {
   WindowBox box{grid.columns, grid.rows, 0, 0};
   for (int y = 0; y < grid.rows; ++y) {
     for (int x = 0; x < grid.columns; ++x) {
@@ -199,7 +199,7 @@ void learn_pattern(const BinTable& bins, const WindowMap& windows, RegionScratch
                    RegionPattern& pattern) {
   weigh_keys(pattern);
   fill_memberships(pattern, bins, 1, scratch);
-  const Grid grid = unpack_labels(windows, scratch.labels);
+  const MapSize grid = unpack_labels(windows, scratch.labels);
   const KeySums sums = window_sums(grid, scratch);
   const WindowBox box = visible_box(scratch, grid);
   const float per_window = 1 / static_cast<float>(area_of(box));
@@ -257,7 +257,7 @@ RegionFit fit_box(const RegionPattern& pattern, const BinTable& bins, const Wind
   if (swept == 0) {
     return {0, {0, 0, 1, 1}, 1, 1};
   }
-  const Grid grid = unpack_labels(windows, scratch.labels);
+  const MapSize grid = unpack_labels(windows, scratch.labels);
   const Scorer scorer{pattern, window_sums(grid, scratch), 1};
   Candidate best =
       scorer.climb({2 * blocks.left, 2 * blocks.top, 2 * blocks.right, 2 * blocks.bottom});

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "colorhist/contents.hpp"
-#include "layout.hpp"
+#include "kernels/layout.hpp"
 
 namespace colorhist::detail {
 

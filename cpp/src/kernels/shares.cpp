@@ -1,6 +1,6 @@
-#include "shares.hpp"
+#include "kernels/shares.hpp"
 
-#include "simd.hpp"
+#include "kernels/simd/vectors.hpp"
 
 namespace colorhist::detail {
 namespace {

@@ -1,7 +1,7 @@
 // Bin-by-bin sums over two rows of shares, whose length is a multiple of kPadding.
 #pragma once
 
-#include "layout.hpp"
+#include "kernels/layout.hpp"
 
 namespace colorhist::detail {
 

@@ -1,6 +1,6 @@
-#include "surface.hpp"
+#include "kernels/surface.hpp"
 
-#include "simd.hpp"
+#include "kernels/simd/vectors.hpp"
 
 namespace colorhist::detail {
 namespace {

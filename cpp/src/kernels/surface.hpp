@@ -1,7 +1,7 @@
 // How pixels differ from their surroundings: always the largest difference in any channel.
 #pragma once
 
-#include "layout.hpp"
+#include "kernels/layout.hpp"
 
 namespace colorhist::detail {
 

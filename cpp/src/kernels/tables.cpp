@@ -1,6 +1,6 @@
-#include "tables.hpp"
+#include "kernels/tables.hpp"
 
-#include "simd.hpp"
+#include "kernels/simd/vectors.hpp"
 
 namespace colorhist::detail {
 namespace {

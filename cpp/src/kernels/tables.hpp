@@ -1,7 +1,7 @@
 // Weighted sums of the rows of a table.
 #pragma once
 
-#include "layout.hpp"
+#include "kernels/layout.hpp"
 
 namespace colorhist::detail {
 

@@ -1,6 +1,6 @@
-#include "texture.hpp"
+#include "kernels/texture.hpp"
 
-#include "simd.hpp"
+#include "kernels/simd/vectors.hpp"
 
 namespace colorhist::detail {
 namespace {

@@ -1,7 +1,7 @@
 // The pixel loops of describe(). Every level gives the same bits.
 #pragma once
 
-#include "layout.hpp"
+#include "kernels/layout.hpp"
 
 namespace colorhist::detail {
 

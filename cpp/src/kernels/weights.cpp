@@ -1,6 +1,6 @@
-#include "weights.hpp"
+#include "kernels/weights.hpp"
 
-#include "simd.hpp"
+#include "kernels/simd/vectors.hpp"
 
 namespace colorhist::detail {
 namespace {

@@ -2,7 +2,7 @@
 // and reads one value before and after each row. A hidden neighbor counts as a copy of the center.
 #pragma once
 
-#include "layout.hpp"
+#include "kernels/layout.hpp"
 
 namespace colorhist::detail {
 

@@ -1,9 +1,9 @@
 // The hue circle is cut into sectors whose edges bend with lightness, and the warm sectors are cut
 // again by lightness and chroma. Each edge is a polyline through a few knots.
-#include "words.hpp"
+#include "kernels/words.hpp"
 
 #include "colorhist/contents.hpp"
-#include "simd.hpp"
+#include "kernels/simd/vectors.hpp"
 
 namespace colorhist::detail {
 namespace {

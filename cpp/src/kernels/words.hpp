@@ -1,7 +1,7 @@
 // The rule that gives a color its basic word. Every level gives the same words.
 #pragma once
 
-#include "layout.hpp"
+#include "kernels/layout.hpp"
 
 namespace colorhist::detail {
 

@@ -1,4 +1,4 @@
-#include "blends.hpp"
+#include "palette/blends.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -102,12 +102,12 @@ double distance_to_mixes(const Channels& color, const Channels& first, const Cha
 // The share of the image in the bins that pass `test`, over that in all. The largest bin may be the
 // backdrop of a photo, and is left out unless that is gone already.
 template <class Test>
-double share_of_subject(const std::vector<Bin>& bins, const Survey& survey, Test test) {
+double share_of_subject(const std::vector<Bin>& bins, const ColorTraits& seen, Test test) {
   const auto largest = std::max_element(
       bins.begin(), bins.end(), [](const Bin& p, const Bin& q) { return p.share < q.share; });
   double passed = 0, all = 1e-30;
   for (std::size_t k = 0; k < bins.size(); ++k) {
-    const double share = survey.backdrop || &bins[k] != &*largest ? bins[k].share : 0;
+    const double share = seen.backdrop || &bins[k] != &*largest ? bins[k].share : 0;
     passed += share * test(k);
     all += share;
   }
@@ -116,41 +116,41 @@ double share_of_subject(const std::vector<Bin>& bins, const Survey& survey, Test
 
 // In a compressed graphic nothing is flat, but each true color is a tight peak of calm pixels. The
 // halos along its edges are spread out, and busy even at their peaks.
-void add_halos(const std::vector<Bin>& bins, const Survey& survey, const std::vector<Label>& labels,
-               double total, std::vector<bool>& blends) {
+void add_halos(const std::vector<Bin>& bins, const ColorTraits& seen,
+               const std::vector<Label>& labels, double total, std::vector<bool>& blends) {
   // This turns most photos away before the costlier measure.
-  if (survey.averaged ||
-      share_of_subject(bins, survey, [&](std::size_t k) { return bins[k].peak_part; }) < 0.25) {
+  if (seen.averaged ||
+      share_of_subject(bins, seen, [&](std::size_t k) { return bins[k].peak_part; }) < 0.25) {
     return;
   }
   std::vector<double> tightness(bins.size());
   for (std::size_t i = 0; i < labels.size(); ++i) {
     const Bin& bin = bins[labels[i]];
-    if (delta_e(survey.points.colors[i], survey.points.colors[bin.peak]) < 4) {
-      tightness[labels[i]] += survey.points.weights[i] / (bin.share * total);
+    if (delta_e(seen.points.colors[i], seen.points.colors[bin.peak]) < 4) {
+      tightness[labels[i]] += seen.points.weights[i] / (bin.share * total);
     }
   }
   const auto is_tight = [&](std::size_t k) { return tightness[k] > 0.5; };
-  if (share_of_subject(bins, survey, is_tight) < 0.75) {
+  if (share_of_subject(bins, seen, is_tight) < 0.75) {
     return;
   }
 
   for (std::size_t k = 0; k < bins.size(); ++k) {
     const Bin& bin = bins[k];
     // What is left of a dropped backdrop's ripples can be a few pixels of one color.
-    const bool speck = survey.backdrop && bin.share < 0.003 && bin.rim > 0.4;
+    const bool speck = seen.backdrop && bin.share < 0.003 && bin.rim > 0.4;
     if (bin.share >= 0.08 || (!speck && (bin.flat || tightness[k] >= 0.9))) {
       continue;
     }
-    double contrast = survey.traits[bin.peak].contrast;
+    double contrast = seen.traits[bin.peak].contrast;
     std::vector<Channels> sides;
-    if (const std::optional<Rgb>& backdrop = survey.backdrop) {
+    if (const std::optional<Rgb>& backdrop = seen.backdrop) {
       sides.push_back({1.0 * backdrop->r, 1.0 * backdrop->g, 1.0 * backdrop->b});
       contrast += bin.rim * gap(bin.rgb, sides[0]);
     }
     for (std::size_t j = 0; j < bins.size(); ++j) {
       if (is_tight(j) && bins[j].share * tightness[j] > bin.share * tightness[k] &&
-          3 * survey.traits[bins[j].peak].contrast < contrast) {
+          3 * seen.traits[bins[j].peak].contrast < contrast) {
         sides.push_back(bins[j].rgb);
       }
     }
@@ -165,12 +165,12 @@ void add_halos(const std::vector<Bin>& bins, const Survey& survey, const std::ve
 
 }  // namespace
 
-std::vector<bool> find_blends(const std::vector<Bin>& bins, const Survey& survey,
+std::vector<bool> find_blends(const std::vector<Bin>& bins, const ColorTraits& seen,
                               const std::vector<Label>& labels) {
-  const std::vector<double>& weights = survey.points.weights;
+  const std::vector<double>& weights = seen.points.weights;
   const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
   std::vector<bool> blends = find_antialiasing(bins, is_soft_graphic(bins, weights, total));
-  add_halos(bins, survey, labels, total, blends);
+  add_halos(bins, seen, labels, total, blends);
   return blends;
 }
 

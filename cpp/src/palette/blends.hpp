@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "survey.hpp"
+#include "palette/color_traits.hpp"
 
 namespace colorhist::detail {
 
@@ -19,8 +19,8 @@ struct Bin {
   double peak_part = 0;
 };
 
-/// `labels` has the bin of each point of the survey.
-std::vector<bool> find_blends(const std::vector<Bin>& bins, const Survey& survey,
+/// `labels` has the bin of each point of the image.
+std::vector<bool> find_blends(const std::vector<Bin>& bins, const ColorTraits& seen,
                               const std::vector<Label>& labels);
 
 }  // namespace colorhist::detail

@@ -1,4 +1,4 @@
-#include "candidates.hpp"
+#include "palette/candidates.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +6,7 @@
 #include <numeric>
 #include <utility>
 
-#include "blends.hpp"
+#include "palette/blends.hpp"
 
 namespace colorhist::detail {
 namespace {
@@ -30,13 +30,14 @@ double accent_boost(const Bin& bin, const std::vector<Bin>& bins) {
 
 // Adaptive bins lie farther apart than flat colors need to, such as white and a light gray panel.
 // Gives a bin of its own to each flat color that is clearly not its bin's, nor a step of a ramp.
-Clustering with_close_flats(const Survey& survey, Clustering clusters, const Execution& execution) {
-  const Points& points = survey.points;
-  const std::vector<std::optional<Rgb>> flat = flat_colors(survey, points.weights, clusters);
+Clustering with_close_flats(const ColorTraits& seen, Clustering clusters,
+                            const Execution& execution) {
+  const Points& points = seen.points;
+  const std::vector<std::optional<Rgb>> flat = flat_colors(seen, points.weights, clusters);
   const double total = std::accumulate(clusters.weights.begin(), clusters.weights.end(), 0.0);
   std::vector<Lab> centers = clusters.centers;
-  for (std::size_t i = 0; i < points.weights.size() && !survey.averaged; ++i) {
-    const std::optional<Rgb>&own = survey.traits[i].flat, &host = flat[clusters.labels[i]];
+  for (std::size_t i = 0; i < points.weights.size() && !seen.averaged; ++i) {
+    const std::optional<Rgb>&own = seen.traits[i].flat, &host = flat[clusters.labels[i]];
     if (200 * points.weights[i] < total || !own || !host ||
         delta_e(to_lab(*own), to_lab(*host)) < kFlatsDiffer) {
       continue;
@@ -58,7 +59,7 @@ Clustering with_close_flats(const Survey& survey, Clustering clusters, const Exe
 
 }  // namespace
 
-std::vector<std::optional<Rgb>> flat_colors(const Survey& survey,
+std::vector<std::optional<Rgb>> flat_colors(const ColorTraits& seen,
                                             const std::vector<double>& weights,
                                             const Clustering& clusters) {
   std::vector<double> heaviest(clusters.centers.size());
@@ -68,9 +69,9 @@ std::vector<std::optional<Rgb>> flat_colors(const Survey& survey,
     if (4 * weights[i] >= clusters.weights[k] && weights[i] > heaviest[k]) {
       heaviest[k] = weights[i];
       const double part = weights[i] / clusters.weights[k];
-      const Lab color = survey.points.colors[i];
-      colors[k] = survey.traits[i].flat;
-      if (part > 0.9 && survey.traits[i].contrast == kUnseen) {
+      const Lab color = seen.points.colors[i];
+      colors[k] = seen.traits[i].flat;
+      if (part > 0.9 && seen.traits[i].contrast == kUnseen) {
         colors[k] = to_rgb(color);
       } else if (part < 0.45 && delta_e(color, clusters.centers[k]) > 6) {
         colors[k].reset();
@@ -80,11 +81,11 @@ std::vector<std::optional<Rgb>> flat_colors(const Survey& survey,
   return colors;
 }
 
-Candidates find_candidates(const Survey& survey, const Execution& execution) {
-  const Points& points = survey.points;
+Candidates find_candidates(const ColorTraits& seen, const Execution& execution) {
+  const Points& points = seen.points;
   const Clustering clusters = with_close_flats(
-      survey, cluster(points.colors, points.weights, Adaptive{}, execution, {1, 0}), execution);
-  const std::vector<std::optional<Rgb>> flat = flat_colors(survey, points.weights, clusters);
+      seen, cluster(points.colors, points.weights, Adaptive{}, execution, {1, 0}), execution);
+  const std::vector<std::optional<Rgb>> flat = flat_colors(seen, points.weights, clusters);
   const double total = std::accumulate(clusters.weights.begin(), clusters.weights.end(), 0.0);
   std::vector<Bin> bins;
   for (std::size_t k = 0; k < flat.size(); ++k) {
@@ -97,16 +98,16 @@ Candidates find_candidates(const Survey& survey, const Execution& execution) {
   for (std::size_t i = 0; i < points.weights.size(); ++i) {
     const Label k = clusters.labels[i];
     const double part = points.weights[i] / clusters.weights[k];
-    bins[k].contrast += survey.traits[i].contrast * part;
-    bins[k].rim += survey.traits[i].rim * part;
-    bins[k].thick |= survey.traits[i].thick && part > 0.5;
+    bins[k].contrast += seen.traits[i].contrast * part;
+    bins[k].rim += seen.traits[i].rim * part;
+    bins[k].thick |= seen.traits[i].thick && part > 0.5;
     if (part > bins[k].peak_part) {
       bins[k].peak = i;
       bins[k].peak_part = part;
     }
   }
 
-  const std::vector<bool> blends = find_blends(bins, survey, clusters.labels);
+  const std::vector<bool> blends = find_blends(bins, seen, clusters.labels);
   Candidates found{{}, padded_shares(points.weights)};
   std::vector<float> boosts(bins.size(), 1e-4F);
   for (std::size_t k = 0; k < bins.size(); ++k) {
@@ -114,7 +115,7 @@ Candidates find_candidates(const Survey& survey, const Execution& execution) {
       // Along the rim of a cut-out, rounding and traces of the old backdrop make up colors.
       const bool stray = bins[k].rim > 0.4 && bins[k].share < 0.02;
       // In a photo, a speck of a few pixels can be flat by chance.
-      const bool solid = flat[k] && !stray && !survey.averaged && bins[k].share >= 5e-4;
+      const bool solid = flat[k] && !stray && !seen.averaged && bins[k].share >= 5e-4;
       const double boost = stray
                                ? 0.2
                                : std::max(accent_boost(bins[k], bins),

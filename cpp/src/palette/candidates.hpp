@@ -1,10 +1,10 @@
-// The adaptive bins of a survey as candidates for a palette, and how much each matters to the eye.
+// The adaptive bins of the image as candidates for a palette, and how much each matters to the eye.
 #pragma once
 
 #include <optional>
 #include <vector>
 
-#include "survey.hpp"
+#include "palette/color_traits.hpp"
 
 namespace colorhist::detail {
 
@@ -16,14 +16,14 @@ struct Candidate {
 
 struct Candidates {
   std::vector<Candidate> bins;    ///< Without the blends of antialiased edges.
-  std::vector<float> importance;  ///< Of each point of the survey, padded with zeros.
+  std::vector<float> importance;  ///< Of each point of the image, padded with zeros.
 };
 
-Candidates find_candidates(const Survey& survey, const Execution& execution);
+Candidates find_candidates(const ColorTraits& seen, const Execution& execution);
 
 /// For each cluster, the flat color that stands for it, if it has one. `weights` are those
 /// that the clusters were summed from.
-std::vector<std::optional<Rgb>> flat_colors(const Survey& survey,
+std::vector<std::optional<Rgb>> flat_colors(const ColorTraits& seen,
                                             const std::vector<double>& weights,
                                             const Clustering& clusters);
 

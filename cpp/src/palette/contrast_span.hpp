@@ -3,24 +3,24 @@
 
 #include <algorithm>
 
-#include "../dispatch.hpp"
-#include "../frame.hpp"
-#include "../kernels/surface.hpp"
+#include "base/dispatch.hpp"
+#include "image/pixel_reader.hpp"
+#include "kernels/surface.hpp"
 
 namespace colorhist::detail {
 
 class ContrastSpan {
  public:
   /// `count` is at most kSpan. Borders repeat.
-  void read(const Frame& frame, std::ptrdiff_t y, std::ptrdiff_t x, std::size_t count) {
+  void read(const PixelReader& reader, std::ptrdiff_t y, std::ptrdiff_t x, std::size_t count) {
     const std::ptrdiff_t first = std::max<std::ptrdiff_t>(x - 1, 0);
     const std::ptrdiff_t size =
-        std::min(x + static_cast<std::ptrdiff_t>(count) + 1, frame.width()) - first;
+        std::min(x + static_cast<std::ptrdiff_t>(count) + 1, reader.width()) - first;
     covered_ = false;
     for (std::ptrdiff_t k = 0; k < 3; ++k) {
       Pixel* row = rows_[k] + 1 + (first - x);
-      const std::ptrdiff_t from = std::clamp<std::ptrdiff_t>(y + k - 1, 0, frame.height() - 1);
-      if (frame.read(from, first, size, row, coverage_) != nullptr) {
+      const std::ptrdiff_t from = std::clamp<std::ptrdiff_t>(y + k - 1, 0, reader.height() - 1);
+      if (reader.read(from, first, size, row, coverage_) != nullptr) {
         covered_ = true;
         std::transform(row, row + size, coverage_, row,
                        [](Pixel pixel, Coverage coverage) { return coverage == 0 ? 0 : pixel; });

@@ -5,10 +5,10 @@
 #include <limits>
 #include <utility>
 
-#include "../require.hpp"
-#include "background.hpp"
-#include "candidates.hpp"
-#include "survey.hpp"
+#include "backdrop/mask.hpp"
+#include "base/require.hpp"
+#include "palette/candidates.hpp"
+#include "palette/color_traits.hpp"
 
 namespace colorhist {
 namespace {
@@ -27,7 +27,7 @@ void grow(const Points& points, std::vector<Lab>& centers, std::size_t count,
     return;
   }
   Nearest nearest, added;
-  nearest.find(points.colors, Cloud(centers), execution);
+  nearest.find(points.colors, ColorSet(centers), execution);
   std::vector<double> gains(points.weights.size());
   for (std::size_t tries = 0; centers.size() < count && tries < gains.size(); ++tries) {
     checkpoint(execution);
@@ -40,7 +40,7 @@ void grow(const Points& points, std::vector<Lab>& centers, std::size_t count,
       return;
     }
     const Lab color = place(points.colors[best]);
-    added.find(points.colors, Cloud(std::vector<Lab>{color}));
+    added.find(points.colors, ColorSet(std::vector<Lab>{color}));
     if (added.squares[best] < nearest.squares[best]) {
       centers.push_back(color);
       std::transform(added.squares.begin(), added.squares.end(), nearest.squares.begin(),
@@ -54,12 +54,12 @@ Lab rounded(const Lab& color) { return to_lab(to_rgb(color)); }
 
 class Chooser {
  public:
-  Chooser(const Survey& survey, std::size_t colors, const Execution& execution)
-      : survey_(survey),
+  Chooser(const ColorTraits& seen, std::size_t colors, const Execution& execution)
+      : seen_(seen),
         execution_(execution),
-        candidates_(find_candidates(survey, execution)),
+        candidates_(find_candidates(seen, execution)),
         // The more colors, the closer they lie, and the less may be joined beforehand.
-        few_(thinned(survey.points.colors, candidates_.importance,
+        few_(thinned(seen.points.colors, candidates_.importance,
                      2400.0F / static_cast<float>(std::max(colors, kUsualColors)))) {}
 
   Clustering exactly(std::size_t count) const {
@@ -70,7 +70,7 @@ class Chooser {
     Clustering result = refined(std::move(centers));
     // Rounding can make two colors one, and a new color can take all of another's pixels.
     for (std::size_t round = 0; result.centers.size() < count && round < count; ++round) {
-      grow(survey_.points, result.centers, count, execution_, rounded);
+      grow(seen_.points, result.centers, count, execution_, rounded);
       result = counted(std::move(result.centers));
     }
     return result;
@@ -85,10 +85,10 @@ class Chooser {
     while (true) {
       Clustering result = refined(colors_of(bins));
       const std::vector<std::optional<Rgb>> flats =
-          flat_colors(survey_, survey_.points.weights, result);
+          flat_colors(seen_, seen_.points.weights, result);
       bins.clear();
       for (std::size_t k = 0; k < flats.size(); ++k) {
-        bins.push_back({result.centers[k], 0, flats[k] && !survey_.averaged});
+        bins.push_back({result.centers[k], 0, flats[k] && !seen_.averaged});
       }
       for (std::size_t i = 0; i < result.labels.size(); ++i) {
         bins[result.labels[i]].importance += candidates_.importance[i];
@@ -109,7 +109,7 @@ class Chooser {
   }
 
   Clustering counted(std::vector<Lab> centers) const {
-    return assign(survey_.points.colors, survey_.points.weights, std::move(centers), execution_);
+    return assign(seen_.points.colors, seen_.points.weights, std::move(centers), execution_);
   }
 
   // Medians and not means: they lower the mean error, and stay on colors that the image has.
@@ -117,22 +117,22 @@ class Chooser {
     settle(few_, centers, {6, std::numeric_limits<float>::max(), true}, execution_);
     if (std::none_of(candidates_.bins.begin(), candidates_.bins.end(),
                      [](const Candidate& bin) { return bin.flat; }) &&
-        survey_.traits.size() > kPhotoPoints) {
+        seen_.traits.size() > kPhotoPoints) {
       std::transform(centers.begin(), centers.end(), centers.begin(), rounded);
       return counted(std::move(centers));
     }
     const std::vector<double> importance(
         candidates_.importance.begin(),
-        candidates_.importance.begin() + static_cast<std::ptrdiff_t>(survey_.traits.size()));
-    Clustering settled = assign(survey_.points.colors, importance, std::move(centers), execution_);
-    const std::vector<std::optional<Rgb>> flats = flat_colors(survey_, importance, settled);
+        candidates_.importance.begin() + static_cast<std::ptrdiff_t>(seen_.traits.size()));
+    Clustering settled = assign(seen_.points.colors, importance, std::move(centers), execution_);
+    const std::vector<std::optional<Rgb>> flats = flat_colors(seen_, importance, settled);
     for (std::size_t k = 0; k < flats.size(); ++k) {
       settled.centers[k] = flats[k] ? to_lab(*flats[k]) : rounded(settled.centers[k]);
     }
     return counted(std::move(settled.centers));
   }
 
-  const Survey& survey_;
+  const ColorTraits& seen_;
   const Execution& execution_;
   Candidates candidates_;
   Points few_;
@@ -143,8 +143,8 @@ std::size_t checked(int colors) {
   return static_cast<std::size_t>(colors);
 }
 
-Histogram choose(const Survey& survey, std::size_t colors, const Execution& execution) {
-  const Points& points = survey.points;
+Histogram choose(const ColorTraits& seen, std::size_t colors, const Execution& execution) {
+  const Points& points = seen.points;
   if (points.weights.size() <= colors) {
     std::vector<Lab> all(points.weights.size());
     for (std::size_t i = 0; i < all.size(); ++i) {
@@ -152,7 +152,7 @@ Histogram choose(const Survey& survey, std::size_t colors, const Execution& exec
     }
     return Histogram(std::move(all), points.weights).ranked();
   }
-  const Chooser chooser(survey, colors, execution);
+  const Chooser chooser(seen, colors, execution);
   Clustering result = colors == 0 ? chooser.distinct() : chooser.exactly(colors);
   return Histogram(std::move(result.centers), std::move(result.weights)).ranked();
 }
@@ -162,20 +162,20 @@ Histogram choose(const Survey& survey, std::size_t colors, const Execution& exec
 Histogram palette(const ImageView& image, const PaletteOptions& options,
                   const Execution& execution) {
   const std::size_t colors = checked(options.colors);
-  Frame frame(image, options.mask);
+  PixelReader reader(image, options.mask);
   std::vector<std::uint8_t> keep(options.drop_background ? image.width * image.height : 0);
   const std::optional<Rgb> backdrop =
       options.drop_background ? find_backdrop(image, keep.data(), execution) : std::nullopt;
   if (backdrop) {
-    frame.keep_only(keep.data());
+    reader.keep_only(keep.data());
   }
-  Survey found = survey(frame.in_memory_order(), colors, execution);
+  ColorTraits found = measure_traits(reader.in_memory_order(), colors, execution);
   found.backdrop = backdrop;
   return choose(found, colors, execution);
 }
 
 Histogram palette(const Histogram& histogram, int colors, const Execution& execution) {
-  return choose(survey(histogram), checked(colors), execution);
+  return choose(measure_traits(histogram), checked(colors), execution);
 }
 
 }  // namespace colorhist

@@ -11,12 +11,12 @@
 #include <optional>
 #include <utility>
 
-#include "../dispatch.hpp"
-#include "../kernels/contents.hpp"
-#include "../kernels/matching.hpp"
-#include "../require.hpp"
+#include "base/dispatch.hpp"
+#include "base/require.hpp"
 #include "colorhist/words.hpp"
-#include "scan.hpp"
+#include "kernels/contents.hpp"
+#include "kernels/matching.hpp"
+#include "search/top_k.hpp"
 
 namespace colorhist {
 namespace {

@@ -4,11 +4,11 @@
 #include <cmath>
 #include <cstring>
 
-#include "../dispatch.hpp"
-#include "../parallel.hpp"
+#include "base/dispatch.hpp"
+#include "base/parallel.hpp"
 #include "colorhist/search.hpp"
-#include "look.hpp"
-#include "scan.hpp"
+#include "descriptor/look.hpp"
+#include "search/top_k.hpp"
 
 namespace colorhist {
 namespace {

@@ -4,13 +4,13 @@
 #include <memory>
 #include <tuple>
 
-#include "../dispatch.hpp"
-#include "../kernels/regions.hpp"
-#include "../parallel.hpp"
-#include "../require.hpp"
-#include "condense.hpp"
-#include "contents.hpp"
-#include "scan.hpp"
+#include "base/dispatch.hpp"
+#include "base/parallel.hpp"
+#include "base/require.hpp"
+#include "descriptor/color_layout.hpp"
+#include "descriptor/condense.hpp"
+#include "kernels/regions.hpp"
+#include "search/top_k.hpp"
 
 namespace colorhist {
 namespace {

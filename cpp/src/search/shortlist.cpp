@@ -1,4 +1,4 @@
-#include "shortlist.hpp"
+#include "search/shortlist.hpp"
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "scan.hpp"
+#include "search/top_k.hpp"
 
 namespace colorhist::detail {
 

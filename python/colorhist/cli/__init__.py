@@ -27,7 +27,7 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         for name in [cmd_name] if cmd_name in COMMANDS else COMMANDS:  # all, to suggest one
-            self.add_command(getattr(import_module(f"{__name__}.{name}"), name))
+            self.add_command(getattr(import_module(f"{__name__}.commands.{name}"), name))
         return super().get_command(ctx, cmd_name)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import colorhist as ch
-from colorhist._color import parse_color
+from colorhist._api.color import parse_color
 from colorhist.cli.options import at_most_one, parsing
 
 # The commas inside rgb(1, 2, 3) separate nothing.

@@ -9,7 +9,7 @@ from typing import TypeVar
 import click
 
 import colorhist as ch
-from colorhist._batch import map_images
+from colorhist._support.batch import map_images
 from colorhist.cli import terminal
 from colorhist.cli.outputs import STANDARD_STREAM
 from colorhist.cli.progress import Progress

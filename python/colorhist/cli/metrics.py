@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias, get_args
 import click
 
 import colorhist as ch
-from colorhist._compare import Metric as LibraryMetric
+from colorhist._api.compare import Metric as LibraryMetric
 
 Metric: TypeAlias = Literal["descriptor", "wc", "emd", "jensen", "l1", "l2"]
 

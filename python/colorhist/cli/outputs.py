@@ -9,7 +9,7 @@ from contextlib import suppress
 import click
 
 from colorhist.cli import terminal
-from colorhist.reading.formats import HEAD_SIZE, NOT_IMAGES, identify
+from colorhist.reading.formats.table import HEAD_SIZE, NOT_IMAGES, identify
 
 STANDARD_STREAM = "-"
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
+from colorhist._api.palette import palette
 from colorhist._histogram import Histogram
-from colorhist._palette import palette
 from colorhist.display.bars import FONT, color_bar, escape
 from colorhist.display.thumbnails import data_url, thumbnail
 from colorhist.errors import Error

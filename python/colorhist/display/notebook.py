@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from colorhist._batch import map_images
+from colorhist._support.batch import map_images
 from colorhist.display.bars import FONT
 from colorhist.display.cards import Card, card_html, grid_html
 from colorhist.display.text import counted

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from colorhist._batch import map_images
 from colorhist._histogram import Histogram
+from colorhist._support.batch import map_images
 from colorhist.display.bars import color_bar, escape
 from colorhist.display.cards import Card, card_html, grid_html
 

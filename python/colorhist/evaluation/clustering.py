@@ -6,17 +6,17 @@ from itertools import product
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from colorhist._arguments import number_array
+from colorhist._api.compare import Metric, pairwise_distances
+from colorhist._api.extract import histogram
 from colorhist._binning import Clustered
-from colorhist._compare import Metric, pairwise_distances
-from colorhist._extract import histogram
 from colorhist._histogram import Histogram, merge
 from colorhist._learning import kmeans
+from colorhist._support.arguments import number_array
 from colorhist.errors import ArgumentError
 from colorhist.evaluation.composites import SCALES, Composites, original_composites
+from colorhist.evaluation.context import Context
 from colorhist.evaluation.ranking import Labels, label_numbers
 from colorhist.evaluation.report import Cell, Chart, Report, Table, points
-from colorhist.evaluation.study import Study
 
 _CLASSES = 20
 _KS = range(5, 41, 5)
@@ -117,26 +117,26 @@ def _trial(
     ]
 
 
-def _histograms(study: Study, made: Composites, metric: Metric) -> list[Histogram]:
-    binning = study.adaptive if metric == "wc" else Clustered()
-    return study.map(
+def _histograms(context: Context, made: Composites, metric: Metric) -> list[Histogram]:
+    binning = context.adaptive if metric == "wc" else Clustered()
+    return context.map(
         "Histograms", lambda i: histogram(made[i], binning=binning, threads=1), range(len(made))
     )
 
 
-def clustering(study: Study) -> Report:
+def clustering(context: Context) -> Report:
     """Clusters composites by each method, for each k, and averages over several starts."""
-    classes = study.queries or _CLASSES
-    ks = [k for k in _KS if k < classes * study.hosts]
+    classes = context.queries or _CLASSES
+    ks = [k for k in _KS if k < classes * context.hosts]
     if not ks:
         raise ArgumentError(f"clustering needs queries × hosts to be more than {_KS[0]}")
-    composites = study.composites(original_composites, _CLASSES)
-    seeds = np.random.default_rng(study.seed).integers(2**63, size=_STARTS).tolist()
+    composites = context.composites(original_composites, _CLASSES)
+    seeds = np.random.default_rng(context.seed).integers(2**63, size=_STARTS).tolist()
     found = {}
     for (size, scale), (name, metric) in product(SCALES.items(), _METHODS.items()):
-        items = _histograms(study, composites.at_scale(scale), metric)
+        items = _histograms(context, composites.at_scale(scale), metric)
         trial = partial(_trial, items, composites.labels, metric)
-        runs = study.map(f"Clustering at {size}, {name}", trial, list(product(ks, seeds)))
+        runs = context.map(f"Clustering at {size}, {name}", trial, list(product(ks, seeds)))
         means = np.reshape(runs, (len(ks), _STARTS, -1)).mean(axis=1)
         for measure, values in zip(_MEASURES, means.T, strict=True):
             found[measure, size, name] = [p for p in points(ks, values) if np.isfinite(p[1])]
@@ -152,4 +152,4 @@ def clustering(study: Study) -> Report:
                 for name, curve in series.items()
             ]
         tables.append(Table(measure.capitalize(), rows))
-    return Report("clustering", study.settings(composites) | {"starts": _STARTS}, tables, charts)
+    return Report("clustering", context.settings(composites) | {"starts": _STARTS}, tables, charts)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
-from colorhist._arguments import integer, number_array, real
+from colorhist._support.arguments import integer, number_array, real
 from colorhist.errors import ArgumentError
 from colorhist.evaluation.photos import (
     SIZE,

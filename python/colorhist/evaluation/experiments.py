@@ -6,16 +6,16 @@ from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
-from colorhist._arguments import choice, integer, listed, thread_count, wrong_type
 from colorhist._binning import Adaptive
+from colorhist._support.arguments import choice, integer, listed, thread_count, wrong_type
 from colorhist.errors import Error, MissingExtraError
 from colorhist.evaluation.clustering import clustering
-from colorhist.evaluation.finding import OriginalTest, hard
+from colorhist.evaluation.context import MAX_IMAGES, Context, Folder, Progress
 from colorhist.evaluation.labeled import weighted
 from colorhist.evaluation.photos import OnError
 from colorhist.evaluation.report import Report
 from colorhist.evaluation.retention import retention
-from colorhist.evaluation.study import MAX_IMAGES, Folder, Progress, Study
+from colorhist.evaluation.retrieval import OriginalTest, hard
 
 EXPERIMENTS = (
     "retention",
@@ -65,7 +65,7 @@ def run_experiments(
     for name, function in ("progress", progress), ("on_error", on_error):
         if function is not None and not callable(function):
             raise wrong_type(name, "a function", function)
-    study = Study(
+    context = Context(
         folder,
         integer(seed, "seed", high=2**64 - 1),
         _size(photos, "photos"),
@@ -79,15 +79,15 @@ def run_experiments(
     )
     if not all(map(find_spec, ("matplotlib", "ot"))):
         raise MissingExtraError.for_extra("Running experiments", "eval")
-    original = OriginalTest(study)
+    original = OriginalTest(context)
     runs = (
-        partial(retention, study),
+        partial(retention, context),
         original.retrieval,
         original.classification,
         original.spatial_precision,
-        partial(clustering, study),
-        partial(weighted, study),
-        partial(hard, study),
+        partial(clustering, context),
+        partial(weighted, context),
+        partial(hard, context),
     )
     return (runs[position]() for position in dict.fromkeys(chosen))
 

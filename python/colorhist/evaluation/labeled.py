@@ -10,16 +10,16 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from colorhist._arguments import wrong_type
-from colorhist._batch import map_images
+from colorhist._api.extract import Accumulation, Weighting
 from colorhist._binning import Regular
-from colorhist._extract import Accumulation, Weighting
+from colorhist._support.arguments import wrong_type
+from colorhist._support.batch import map_images
 from colorhist.errors import ArgumentError
 from colorhist.evaluation import ranking
+from colorhist.evaluation.context import Context, Folder
 from colorhist.evaluation.methods import EXPANDED_SEARCH, SEARCH, Method, by_metric, extract_all
 from colorhist.evaluation.photos import OnError, small_photo
 from colorhist.evaluation.report import Cell, Chart, Report, Table, points
-from colorhist.evaluation.study import Folder, Study
 from colorhist.reading import find_images
 
 _PHOTOS = 2000
@@ -123,7 +123,7 @@ def score_method(
     return _score(method(list(labels)), list(labels.values()))
 
 
-def _methods(study: Study) -> dict[str, list[Method]]:
+def _methods(context: Context) -> dict[str, list[Method]]:
     variants: dict[str, dict[str, Any]] = {"plain": {}}
     variants |= {name: {"weighting": name} for name in get_args(Weighting)}
     variants |= {name: {"accumulation": name} for name in get_args(Accumulation)}
@@ -131,21 +131,23 @@ def _methods(study: Study) -> dict[str, list[Method]]:
         space: [by_metric(name, binning, "l1", **options) for name, options in variants.items()]
         for space, binning in _SPACES.items()
     }
-    published = by_metric("adaptive + wc", study.adaptive, "wc")
+    published = by_metric("adaptive + wc", context.adaptive, "wc")
     return groups | {"Adaptive bins": [published, SEARCH, EXPANDED_SEARCH]}
 
 
-def weighted(study: Study) -> Report:
+def weighted(context: Context) -> Report:
     """Weighted and accumulative histograms against the plain one, and colorhist's own search."""
-    labels = _thinned(_labels(study.folder, study.on_error), study.photos or _PHOTOS, study.seed)
-    groups = _methods(study)
+    labels = _thinned(
+        _labels(context.folder, context.on_error), context.photos or _PHOTOS, context.seed
+    )
+    groups = _methods(context)
     methods = [method for group in groups.values() for method in group]
     features = dict(
-        study.each(
+        context.each(
             "Describing",
             lambda path: extract_all(methods, small_photo(path)),
             list(labels),
-            study.on_error,
+            context.on_error,
         )
     )
     labels = {path: labels[path] for path in features}
@@ -156,7 +158,9 @@ def weighted(study: Study) -> Report:
         curves = {}
         for method in group:
             items = [found[method.extract] for found in features.values()]
-            score = _score(method.scores(study, f"{title}: ", items, items), list(labels.values()))
+            score = _score(
+                method.scores(context, f"{title}: ", items, items), list(labels.values())
+            )
             rows.append(
                 {"method": method.name, "mAP": score.mean_average_precision, "top 1": score.top_1}
             )
@@ -164,4 +168,4 @@ def weighted(study: Study) -> Report:
         tables.append(Table(title, rows))
         charts.append(Chart(title, "recall", "precision", curves))
     settings: dict[str, Cell] = {"photos": len(labels), "classes": len(set(labels.values()))}
-    return Report("weighted", study.settings() | settings, tables, charts)
+    return Report("weighted", context.settings() | settings, tables, charts)

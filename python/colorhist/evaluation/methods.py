@@ -7,16 +7,16 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from colorhist._api.compare import Metric, pairwise_distances
+from colorhist._api.extract import histogram
 from colorhist._binning import Binning, Regular
-from colorhist._compare import Metric, pairwise_distances
 from colorhist._descriptor import Descriptor, describe, pack
-from colorhist._extract import histogram
 from colorhist._histogram import Histogram
-from colorhist._regions import search_region
-from colorhist._search import Matches, search
+from colorhist.evaluation.context import Context
 from colorhist.evaluation.photos import Photo
 from colorhist.evaluation.ranking import Floats
-from colorhist.evaluation.study import Study
+from colorhist.index.search.by_example import Matches, search
+from colorhist.index.search.regions import search_region
 
 Extract: TypeAlias = Callable[[Photo], Any]
 """From a photo to its feature. Methods with equal extractors share their features."""
@@ -32,7 +32,7 @@ class Method:
     slow: bool = False
     symmetric: bool = False
 
-    def scores(self, study: Study, stage: str, queries: list[Any], items: list[Any]) -> Floats:
+    def scores(self, context: Context, stage: str, queries: list[Any], items: list[Any]) -> Floats:
         """A row for each query, worked out in parallel and with progress."""
         step = 8 if self.slow else 64
         mirror = self.symmetric and queries is items
@@ -46,7 +46,7 @@ class Method:
                 scores[first:, start : start + step] = block.T
             return start
 
-        study.map(f"{stage}{self.name}", fill, range(0, len(queries), step))
+        context.map(f"{stage}{self.name}", fill, range(0, len(queries), step))
         return scores
 
 

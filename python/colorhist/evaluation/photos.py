@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from colorhist._arguments import listed
-from colorhist._batch import map_images
+from colorhist._support.arguments import listed
+from colorhist._support.batch import map_images
 from colorhist.errors import ArgumentError, Error
 from colorhist.reading import ImageLike, find_images, load_pixels, read_image
 

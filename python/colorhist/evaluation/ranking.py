@@ -13,8 +13,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from colorhist._arguments import integer, listed, number_array, wrong_type
 from colorhist._learning import vote
+from colorhist._support.arguments import integer, listed, number_array, wrong_type
 from colorhist.errors import ArgumentError
 
 Floats: TypeAlias = NDArray[np.float64]

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from colorhist._api.color import delta_e, to_lab
+from colorhist._api.extract import histogram, quantize
 from colorhist._binning import Adaptive, Binning, Clustered, Regular
-from colorhist._color import delta_e, to_lab
-from colorhist._extract import histogram, quantize
+from colorhist.evaluation.context import Context
 from colorhist.evaluation.photos import list_photos, small_photo, too_few
 from colorhist.evaluation.report import Cell, Chart, Report, Table
-from colorhist.evaluation.study import Study
 from colorhist.reading import ImageLike, read_image
 
 _PHOTOS = 100
@@ -100,24 +100,26 @@ def _sweep() -> list[tuple[str, Adaptive | Clustered | Regular]]:
     ]
 
 
-def retention(study: Study) -> Report:
+def retention(context: Context) -> Report:
     """Sweeps the three binnings over the most colorful photos."""
-    count = study.photos or _PHOTOS
-    images = list_photos(study.folder, study.on_error)
+    count = context.photos or _PHOTOS
+    images = list_photos(context.folder, context.on_error)
     rated = list(
-        study.each("Rating", lambda image: colorfulness(small_photo(image)), images, study.on_error)
+        context.each(
+            "Rating", lambda image: colorfulness(small_photo(image)), images, context.on_error
+        )
     )
     if len(rated) < count:
         raise too_few(len(rated), count, "the number of photos can be lowered")
     chosen = [image for image, _ in sorted(rated, key=lambda pair: -pair[1])[:count]]
-    photos = study.map("Reading", small_photo, chosen)
+    photos = context.map("Reading", small_photo, chosen)
     sweep = _sweep()
 
     rows: list[dict[str, Cell]] = []
     series: dict[str, dict[str, list[tuple[float, float]]]] = {"error": {}, "empty": {}}
     # One binning at a time, since only the last few fixed ones stay built.
     for done, (family, binning) in enumerate(sweep, 1):
-        measured = study.map(
+        measured = context.map(
             f"Binning {done} of {len(sweep)}",
             partial(color_retention, binning=binning, threads=1),
             photos,

@@ -6,6 +6,6 @@ live. A search needs only a `Snapshot` of that; a change goes through the store'
 
 from colorhist.index.hits import Hit, Hits
 from colorhist.index.index import Index
-from colorhist.index.update import UpdateReport
+from colorhist.index.sync.update import UpdateReport
 
 __all__ = ["Hit", "Hits", "Index", "UpdateReport"]

@@ -8,12 +8,13 @@ import numpy as np
 
 from colorhist._descriptor import Descriptor
 from colorhist.errors import ArgumentError
-from colorhist.index import compaction, files
 from colorhist.index.keys import folder_prefix, to_id
 from colorhist.index.paths import locate, spelling
-from colorhist.index.segment import SegmentInfo
-from colorhist.index.snapshot import Places
-from colorhist.index.writer import Writer
+from colorhist.index.storage import compaction
+from colorhist.index.storage.segment import SegmentInfo
+from colorhist.index.storage.snapshot import Places
+from colorhist.index.storage.writer import Writer
+from colorhist.index.sync import records
 
 _STAGED_AT_ONCE = 16384
 
@@ -45,7 +46,7 @@ def add(writer: Writer, keys: Sequence[bytes], described: Iterable[Descriptor | 
         snapshot = writer.store.snapshot()
         replaced, recorded = snapshot.find(taken), taken if snapshot.has_files else []
         del snapshot
-        writer.commit(staged, replaced, lambda database: files.forget(database, recorded))
+        writer.commit(staged, replaced, lambda database: records.forget(database, recorded))
 
 
 def remove(writer: Writer, keys: Sequence[bytes]) -> int:
@@ -76,5 +77,5 @@ def move(writer: Writer, source: str, target: str) -> int:
             replaced += compress(keys, in_the_way.found())
     if staged:
         places = Places(*map(np.concatenate, zip(*removed, strict=True)))
-        writer.commit(staged, places, lambda database: files.move(database, old, new, replaced))
+        writer.commit(staged, places, lambda database: records.move(database, old, new, replaced))
     return sum(info.rows for info in staged)

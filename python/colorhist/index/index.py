@@ -8,25 +8,25 @@ from contextlib import closing
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
 
-from colorhist._arguments import flag, listed, real, thread_count, wrong_type
-from colorhist._batch import map_images
-from colorhist._containing import ColorShares, search_containing
+from colorhist._api.extract import ChannelOrder
 from colorhist._descriptor import Descriptor, describer
-from colorhist._extract import ChannelOrder
 from colorhist._histogram import Histogram
-from colorhist._regions import search_region
-from colorhist._search import Matches, search
+from colorhist._support.arguments import flag, listed, real, thread_count, wrong_type
+from colorhist._support.batch import map_images
 from colorhist.errors import ArgumentError, ArgumentTypeError, Error, StorageError, UnknownIdError
 from colorhist.index import editing
 from colorhist.index.failures import title
 from colorhist.index.hits import Hits
 from colorhist.index.keys import Id, IdLike, to_keys
-from colorhist.index.locks import WriterLock
 from colorhist.index.paths import locate, path_argument, prefix_argument, spelling
-from colorhist.index.scope import Among, Filter, Scope
-from colorhist.index.store import Store
-from colorhist.index.update import Progress, Update, UpdateReport
-from colorhist.index.writer import Writer, write
+from colorhist.index.search.by_example import Matches, search
+from colorhist.index.search.containing import ColorShares, search_containing
+from colorhist.index.search.regions import search_region
+from colorhist.index.search.selection import Among, Filter, Scope
+from colorhist.index.storage.locks import WriterLock
+from colorhist.index.storage.store import Store
+from colorhist.index.storage.writer import Writer, write
+from colorhist.index.sync.update import Progress, Update, UpdateReport
 from colorhist.reading import ImageLike
 
 if TYPE_CHECKING:

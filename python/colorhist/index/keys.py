@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from colorhist._arguments import integer, wrong_type
+from colorhist._support.arguments import integer, wrong_type
 
 Id: TypeAlias = str | int
 IdLike: TypeAlias = str | int | os.PathLike[str]

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from colorhist._arguments import wrong_type
+from colorhist._support.arguments import wrong_type
 from colorhist.errors import ArgumentError
 from colorhist.index.keys import folder_prefix, text_key, to_id
-from colorhist.index.snapshot import Places, Snapshot
+from colorhist.index.storage.snapshot import Places, Snapshot
 
 
 def path_argument(value: object, name: str) -> str:

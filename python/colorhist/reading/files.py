@@ -4,8 +4,8 @@ import io
 from typing import IO
 
 from colorhist.errors import ImageError
-from colorhist.reading.formats import HEAD_SIZE, REFUSALS, identify
-from colorhist.reading.jpeg import decode_jpeg
+from colorhist.reading.formats.jpeg import decode_jpeg
+from colorhist.reading.formats.table import HEAD_SIZE, REFUSALS, identify
 from colorhist.reading.raster import Raster
 
 # Each system call lets go of the GIL, so a small file is read in one. A larger one may be a video
@@ -34,7 +34,7 @@ def decode_file(file: IO[bytes], at_least: int | None, path: str = "") -> Raster
     file.seek(0)
     if kind == "JPEG":
         return decode_jpeg(file.read(), at_least)
-    from colorhist.reading import plugins
+    from colorhist.reading.formats import plugins
 
     if isinstance(file, io.FileIO):
         # Plugins read a few bytes at a time. Closing this buffer leaves `file` open.

@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from colorhist.errors import Error
 from colorhist.reading.failures import failure
-from colorhist.reading.formats import HEAD_SIZE, IMAGE_SUFFIXES, NOT_IMAGES, identify
+from colorhist.reading.formats.table import HEAD_SIZE, IMAGE_SUFFIXES, NOT_IMAGES, identify
 
 # Thumbnail caches and trash that systems and network drives keep among photos.
 _SYSTEM_FOLDERS = frozenset(

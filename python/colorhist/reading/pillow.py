@@ -7,10 +7,10 @@ from PIL import Image, ImageFile
 
 from colorhist.errors import ImageError
 from colorhist.reading.arrays import Pixels
-from colorhist.reading.exif import Exif, xmp_orientation
 from colorhist.reading.failures import check_size
+from colorhist.reading.formats.exif import Exif, xmp_orientation
+from colorhist.reading.profiles.spaces import ADOBE_RGB, SRGB, Curve, Profile, Space, coded_space
 from colorhist.reading.raster import SHARED_MODES, Raster, allocate, as_pillow, copy_pixels
-from colorhist.reading.spaces import ADOBE_RGB, SRGB, Curve, Profile, Space, coded_space
 
 
 def load_own(image: ImageFile.ImageFile, stored_size: tuple[int, int] | None = None) -> Raster:

@@ -14,9 +14,9 @@ from PIL import Image
 from colorhist import _core
 from colorhist.errors import ArgumentError, ArgumentTypeError
 from colorhist.reading.arrays import Pixels, array_pixels
-from colorhist.reading.exif import upright
 from colorhist.reading.failures import failure
 from colorhist.reading.files import decode_file, decode_path
+from colorhist.reading.formats.exif import upright
 from colorhist.reading.raster import Raster
 
 ImageLike: TypeAlias = str | os.PathLike[str] | bytes | IO[bytes] | Image.Image | Pixels
@@ -65,7 +65,7 @@ def _decode(image: Any, at_least: int | None) -> Raster:
         return decode_path(os.fsdecode(image), at_least)
     if isinstance(image, _BYTES):
         return decode_file(io.BytesIO(image), at_least)
-    from colorhist.reading.borrowed import decode_image, decode_stream
+    from colorhist.reading.open_inputs import decode_image, decode_stream
 
     if isinstance(image, Image.Image):
         return decode_image(image)
@@ -75,7 +75,7 @@ def _decode(image: Any, at_least: int | None) -> Raster:
 def _in_srgb(raster: Raster) -> Pixels:
     pixels = raster.pixels
     if raster.profile is not None or raster.mode in ("CMYK", "LAB"):
-        from colorhist.reading.color import to_srgb
+        from colorhist.reading.profiles.convert import to_srgb
 
         pixels = to_srgb(raster)
     return pixels if raster.mode in ("L", "RGBA") else pixels[..., :3]

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from colorhist.reading.arrays import Pixels
-from colorhist.reading.spaces import Profile
+from colorhist.reading.profiles.spaces import Profile
 
 _ONE_CHANNEL = {
     "L": "u1",

@@ -1,0 +1,236 @@
+#include "descriptor/color_layout.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+
+#include "base/dispatch.hpp"
+#include "descriptor/bytes.hpp"
+#include "descriptor/condense.hpp"
+#include "kernels/contents.hpp"
+#include "kernels/words.hpp"
+
+namespace colorhist::detail {
+namespace {
+
+std::uint16_t stored_share(double weight, double total) {
+  return static_cast<std::uint16_t>(
+      std::min<double>(std::ceil(weight / total * kFullShare), kFullShare));
+}
+
+WordShares count_words(const Cells& cells) {
+  const ColorPlanes& colors = cells.colors.planes();
+  std::vector<Label> words(colors.size + kPadding);
+  kernels<WordKernels>().name({colors.l, colors.a, colors.b}, colors.size, words.data());
+  std::array<double, kColorWords> weights{};
+  for (std::size_t i = 0; i < colors.size; ++i) {
+    weights[words[i]] += cells.weights[i];
+  }
+  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  WordShares shares{};
+  for (int word = 0; word < kColorWords; ++word) {
+    shares.of[word] = stored_share(weights[word], total);
+  }
+  return shares;
+}
+
+BinTable tabulate(const Cells& cells, const Clustering& clustering, const Condensed& bins) {
+  const std::size_t count = cells.colors.size();
+  const auto bin_of = [&](std::size_t cell) { return bins.groups[clustering.labels[cell]]; };
+  std::vector<float> own(3 * count), centers(3 * count), distances(count);
+  const auto put = [](const Lab& color, float* to) {
+    to[0] = static_cast<float>(color.l);
+    to[1] = static_cast<float>(color.a);
+    to[2] = static_cast<float>(color.b);
+  };
+  for (std::size_t i = 0; i < count; ++i) {
+    put(cells.colors[i], &own[3 * i]);
+    put(bins.colors[bin_of(i)], &centers[3 * i]);
+  }
+  delta_e(own.data(), centers.data(), count, distances.data());
+  std::array<double, BinTable::kSize> squares{};
+  for (std::size_t i = 0; i < count; ++i) {
+    squares[bin_of(i)] += cells.weights[i] * distances[i] * distances[i];
+  }
+
+  const double total = std::accumulate(bins.weights.begin(), bins.weights.end(), 0.0);
+  BinTable table{};
+  for (std::size_t bin = 0; bin < bins.colors.size(); ++bin) {
+    const Lab& color = bins.colors[bin];
+    const double spread = std::sqrt(squares[bin] / bins.weights[bin]);
+    table.colors[bin] = to_byte(color.l * BinTable::kLightnessSteps) | to_byte(color.a + 128) << 8 |
+                        to_byte(color.b + 128) << 16 |
+                        std::uint32_t{to_byte(spread * BinTable::kSpreadSteps)} << 24;
+    table.shares[bin] = stored_share(bins.weights[bin], total);
+  }
+  return table;
+}
+
+/// An empty map with as many near-square blocks as fit.
+WindowMap blank_map(std::ptrdiff_t width, std::ptrdiff_t height) {
+  const double aspect =
+      static_cast<double>(std::max(width, height)) / static_cast<double>(std::min(width, height));
+  const double fewer = std::max(std::round(std::sqrt(WindowMap::kMaxBlocks / aspect)), 1.0);
+  const double more = std::min({std::round(fewer * aspect), WindowMap::kMaxBlocks / fewer, 255.0});
+  WindowMap map{};
+  map.columns = static_cast<std::uint8_t>(width >= height ? more : fewer);
+  map.rows = static_cast<std::uint8_t>(width >= height ? fewer : more);
+  return map;
+}
+
+/// The pixels of window `index` of `count` along an axis. Windows share pixels if there are few.
+struct Extent {
+  Extent(std::ptrdiff_t index, std::ptrdiff_t count, std::ptrdiff_t pixels)
+      : first((2 * index * pixels + std::min(count, pixels)) / (2 * count)),
+        last(std::max(first + 1,
+                      (2 * (index + 1) * pixels + std::min(count, pixels)) / (2 * count))) {}
+  std::ptrdiff_t first, last;
+};
+
+/// Each pixel's coverage from 0 to 1, or nothing if all of it is full.
+std::vector<float> read_coverage(const PixelReader& reader) {
+  std::vector<float> result;
+  Pixel pixels[kSpanBuffer] = {};
+  Coverage buffer[kSpanBuffer];
+  each_span(reader.whole(), {}, [&](std::ptrdiff_t y, std::ptrdiff_t x, std::size_t count) {
+    if (const Coverage* coverage = reader.read(y, x, count, pixels, buffer)) {
+      result.resize(reader.width() * reader.height(), 1);
+      std::transform(coverage, coverage + count, result.begin() + y * reader.width() + x,
+                     [](Coverage value) { return static_cast<float>(value) / kFullCoverage; });
+    }
+  });
+  return result;
+}
+
+class WindowCounter {
+ public:
+  WindowCounter(const PixelReader& reader, const Label* labels, const Condensed& bins,
+                const WindowMap& map)
+      : labels_(labels),
+        groups_(bins.groups),
+        width_(reader.width()),
+        coverage_(read_coverage(reader)) {
+    for (int x = 0; x < 2 * map.columns; ++x) {
+      columns_.emplace_back(x, 2 * map.columns, reader.width());
+    }
+    for (int y = 0; y < 2 * map.rows; ++y) {
+      rows_.emplace_back(y, 2 * map.rows, reader.height());
+    }
+    if (!coverage_.empty()) {
+      // The best covered window counts as opaque, so that a faint or sparse image has a map too.
+      fullest_ = 0;
+      for (const Extent& row : rows_) {
+        for (const Extent& column : columns_) {
+          fullest_ = std::max(fullest_, covered(row, column));
+        }
+      }
+    }
+  }
+
+  /// Writes the share of each bin in each window of a row.
+  void count(int y, float* shares) const {
+    const Extent& row = rows_[y];
+    std::fill_n(shares, columns_.size() * BinTable::kSize, 0.0F);
+    for (const Extent& column : columns_) {
+      const float unit = 1 / (area(row, column) * fullest_);
+      if (coverage_.empty()) {
+        each_pixel(row, column, [&](std::ptrdiff_t i) { shares[groups_[labels_[i]]] += unit; });
+      } else {
+        each_pixel(row, column, [&](std::ptrdiff_t i) {
+          if (coverage_[i] > 0) {
+            shares[groups_[labels_[i]]] += unit * coverage_[i];
+          }
+        });
+        shares[WindowMap::kEmpty] = 1 - covered(row, column) / fullest_;
+      }
+      shares += BinTable::kSize;
+    }
+  }
+
+ private:
+  static float area(const Extent& row, const Extent& column) {
+    return static_cast<float>((row.last - row.first) * (column.last - column.first));
+  }
+
+  template <class Visit>
+  void each_pixel(const Extent& row, const Extent& column, Visit visit) const {
+    for (std::ptrdiff_t y = row.first; y < row.last; ++y) {
+      for (std::ptrdiff_t x = column.first; x < column.last; ++x) {
+        visit(y * width_ + x);
+      }
+    }
+  }
+
+  float covered(const Extent& row, const Extent& column) const {
+    float sum = 0;
+    each_pixel(row, column, [&](std::ptrdiff_t i) { sum += coverage_[i]; });
+    return sum / area(row, column);
+  }
+
+  const Label* labels_;
+  const std::vector<std::size_t>& groups_;
+  std::ptrdiff_t width_;
+  std::vector<float> coverage_;
+  std::vector<Extent> columns_, rows_;
+  float fullest_ = 1;
+};
+
+WindowMap map_windows(const PixelReader& reader, const Label* labels, const Condensed& bins) {
+  WindowMap map = blank_map(reader.width(), reader.height());
+  const WindowCounter counter(reader, labels, bins, map);
+  const std::size_t columns = 2 * std::size_t{map.columns};
+  std::vector<float> shares(columns * BinTable::kSize), owed((columns + 1) * BinTable::kSize);
+  std::vector<std::uint8_t> two_rows(2 * columns);
+  for (int y = 0, block = 0; y < map.rows; ++y) {
+    for (int half = 0; half < 2; ++half) {
+      counter.count(2 * y + half, shares.data());
+      kernels<ContentKernels>().label_windows(shares.data(), static_cast<int>(columns), owed.data(),
+                                              &two_rows[half * columns]);
+    }
+    for (std::size_t x = 0; x < columns; x += 2, ++block) {
+      const int four = two_rows[x] | two_rows[x + 1] << 6 | two_rows[columns + x] << 12 |
+                       two_rows[columns + x + 1] << 18;
+      for (int i = 0; i < 3; ++i) {
+        map.blocks[block][i] = static_cast<std::uint8_t>(four >> (8 * i));
+      }
+    }
+  }
+  return map;
+}
+
+Tones tones_of(const BinTable& bins) {
+  int darker[Tones::kEdges] = {}, lighter[Tones::kEdges] = {};
+  for (int bin = 0; bin < BinTable::kSize && bins.shares[bin] != 0; ++bin) {
+    const auto lightness = static_cast<float>(color_of(bins, bin).l);
+    const float spread = static_cast<float>(bins.colors[bin] >> 24) / BinTable::kSpreadSteps;
+    for (int i = 0; i < Tones::kEdges; ++i) {
+      const float edge = static_cast<float>(i + 1) * Tones::kStep;
+      darker[i] += lightness + spread < edge ? bins.shares[bin] : 0;
+      lighter[i] += lightness - spread > edge ? bins.shares[bin] : 0;
+    }
+  }
+  Tones tones{};
+  const auto to_255ths = [](int share) {
+    return static_cast<std::uint8_t>(share / (kFullShare / 255));
+  };
+  std::transform(std::begin(darker), std::end(darker), tones.darker, to_255ths);
+  std::transform(std::begin(lighter), std::end(lighter), tones.lighter, to_255ths);
+  return tones;
+}
+
+}  // namespace
+
+Contents describe_contents(const PixelReader& reader, const Cells& cells,
+                           const Clustering& clustering, const Label* labels) {
+  const Condensed bins = condense(clustering.centers, clustering.weights, BinTable::kSize - 1);
+  const BinTable table = tabulate(cells, clustering, bins);
+  return {count_words(cells), tones_of(table), table, map_windows(reader, labels, bins)};
+}
+
+Lab color_of(const BinTable& bins, int bin) {
+  const auto byte = [&](int i) { return static_cast<double>(bins.colors[bin] >> (8 * i) & 255); };
+  return {byte(0) / BinTable::kLightnessSteps, byte(1) - 128, byte(2) - 128};
+}
+
+}  // namespace colorhist::detail

@@ -1,0 +1,147 @@
+// The plain histogram of a descriptor, and search by it.
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <numeric>
+
+#include "base/dispatch.hpp"
+#include "colorhist/compare.hpp"
+#include "colorhist/search.hpp"
+#include "descriptor/look.hpp"
+#include "histogram/correlation.hpp"
+#include "kernels/color.hpp"
+#include "search/shortlist.hpp"
+
+namespace colorhist {
+namespace {
+
+using namespace detail;
+
+// The query's density at the colors that MatchingKernels::score_mixes looks up, on a scale to 255.
+std::vector<std::uint8_t> tabulate(const Histogram& query, const Execution& execution) {
+  // Cubes of 8 values on a side, in Z order, keep the colors of each group close together.
+  constexpr std::uint32_t kCube = 512;
+  std::uint32_t offsets[kCube];
+  for (std::uint32_t i = 0; i < kCube; ++i) {
+    offsets[i] = z_order_cell(i, 6);
+  }
+  const Prepared& bins = query.prepared();
+  // No density exceeds the norm, since no similarity exceeds 1.
+  const auto scale = static_cast<float>(255 / bins.norm(kRadius, execution));
+  std::vector<std::uint8_t> table(kMixTableSize);
+  ColorSet colors(kCube);
+  for (std::uint32_t first = 0; first < kMixTableSize; first += kCube) {
+    checkpoint(execution);
+    const std::uint32_t corner = z_order_cell(first, 6);
+    Pixel pixels[kCube + kPadding] = {};
+    for (std::uint32_t i = 0; i < kCube; ++i) {
+      const std::uint32_t entry = corner | offsets[i];
+      const Pixel top = (entry & 0x3f) << 2 | (entry & 0xfc0) << 4 | (entry & 0x3f000) << 6;
+      pixels[i] = top | (top >> 6 & 0x030303);
+    }
+    kernels<ColorKernels>().pixels_to_lab(pixels, kCube, colors.lab());
+    colors.prepare(kCube);
+    float density[kCube];
+    bins.density(colors, 0, colors.groups(), kRadius, density);
+    for (std::uint32_t i = 0; i < kCube; ++i) {
+      table[corner | offsets[i]] =
+          static_cast<std::uint8_t>(std::min(density[i] * scale + 0.999F, 255.0F));
+    }
+  }
+  return table;
+}
+
+// Writes kDescriptorBins colors and weights, and returns how many bins are in use.
+std::size_t open_mix(const Mix& mix, LabPlanes colors, float* weights) {
+  Pixel pixels[kDescriptorBins + kPadding] = {};
+  std::memcpy(pixels, mix.bins, sizeof mix.bins);
+  kernels<ColorKernels>().pixels_to_lab(pixels, kDescriptorBins, colors);
+  for (std::size_t i = 0; i < kDescriptorBins; ++i) {
+    weights[i] = static_cast<float>(mix.bins[i][3] << 8 | mix.low_bytes[i]);
+  }
+  // Even damaged bytes must give a histogram that has some weight.
+  weights[0] = std::max(weights[0], 1.0F);
+  return std::find(weights, weights + kDescriptorBins, 0.0F) - weights;
+}
+
+// No less than the similarity, and cheaper than building a Histogram to find that.
+double upper_bound(const Histogram& query, const Mix& mix) {
+  ColorSet colors(kDescriptorBins);
+  float weights[kDescriptorBins], density[kDescriptorBins];
+  colors.prepare(open_mix(mix, colors.lab(), weights));
+  const auto weighted = [&] {
+    return std::inner_product(weights, weights + colors.size(), density, 0.0F);
+  };
+  const Prepared& bins = query.prepared();
+  bins.density(colors, 0, 1, kRadius, density);
+  const double correlation = weighted();
+  kernels<MatchingKernels>().steady_density(colors.planes(), colors.planes(), weights, kRadius,
+                                            density);
+  return correlation / (std::sqrt(weighted()) * bins.norm(kRadius, {})) + 1e-4;
+}
+
+}  // namespace
+
+Mix detail::make_mix(const Histogram& histogram) {
+  const Histogram ranked = histogram.ranked();
+  const std::vector<double> exact_shares = ranked.shares();
+  const std::vector<float> shares(exact_shares.begin(), exact_shares.end());
+  const ColorSet colors(ranked.colors());
+  float density[kDescriptorBins];
+  kernels<MatchingKernels>().steady_density(colors.planes(), colors.planes(), shares.data(),
+                                            kRadius, density);
+  const double norm = std::sqrt(std::inner_product(shares.begin(), shares.end(), density, 0.0));
+
+  Mix mix{};
+  for (std::size_t i = 0; i < shares.size(); ++i) {
+    const Rgb color = to_rgb(ranked.colors()[i]);
+    const long weight = std::min(std::lround(65535 * exact_shares[i] / norm), 65535L);
+    const std::uint8_t bin[] = {color.r, color.g, color.b, static_cast<std::uint8_t>(weight >> 8)};
+    std::copy_n(bin, 4, mix.bins[i]);
+    mix.low_bytes[i] = static_cast<std::uint8_t>(weight);
+  }
+  return mix;
+}
+
+Histogram to_histogram(const Mix& mix) {
+  float l[kDescriptorBins], a[kDescriptorBins], b[kDescriptorBins], weights[kDescriptorBins];
+  const std::size_t size = open_mix(mix, {l, a, b}, weights);
+  const double total = std::accumulate(weights, weights + size, 0.0);
+  std::vector<Lab> colors(size);
+  std::vector<double> shares(size);
+  for (std::size_t i = 0; i < size; ++i) {
+    colors[i] = {l[i], a[i], b[i]};
+    shares[i] = weights[i] / total;
+  }
+  return {std::move(colors), std::move(shares)};
+}
+
+std::vector<Match> search(const std::vector<Segment>& segments, const Histogram& query,
+                          const SearchOptions& options, const Execution& execution) {
+  query.prepared();  // Refuses a query with no weight, even if there is nothing to search.
+  const auto& matching = kernels<MatchingKernels>();
+  const auto make_estimator = [&] {
+    std::vector<std::uint8_t> entries = tabulate(query, execution);
+    const std::uint8_t peak =
+        std::accumulate(entries.begin(), entries.end(), std::uint8_t{0},
+                        [](std::uint8_t x, std::uint8_t y) { return x > y ? x : y; });
+    // Bins lie far apart, so the small ones of an image cannot all be near the query's peak.
+    const std::uint32_t hope = peak / 2;
+    return [&matching, hope, table = std::move(entries)](const Segment& segment, std::size_t first,
+                                                         std::size_t count, float floor,
+                                                         float* scores) {
+      matching.score_mixes(table.data(), hope, checked(segment, segment.mixes + first, count),
+                           count, floor, scores);
+    };
+  };
+  const auto fetch = [&](const Segment& segment, std::size_t row) {
+    matching.fetch(segment.mixes + row, sizeof(Mix));
+  };
+  const auto score = [&](const Segment& segment, std::size_t row, double floor) {
+    const Mix& mix = *checked(segment, segment.mixes + row);
+    return floor > 0 && upper_bound(query, mix) < floor ? 0 : similarity(query, to_histogram(mix));
+  };
+  return search_in_two_passes(segments, {make_estimator, fetch, score, 0.97}, options, execution);
+}
+
+}  // namespace colorhist

@@ -1,0 +1,218 @@
+"""`colorhist search`."""
+
+import os
+from typing import TYPE_CHECKING
+
+import click
+
+import colorhist as ch
+from colorhist.cli import cache, options, queries, terminal
+from colorhist.cli.queries import Query
+from colorhist.cli.refresh import (
+    PATIENCE,
+    as_typed,
+    refresh,
+    report_failures,
+    require_folder,
+)
+from colorhist.cli.sheets import check_sheet, save_sheet
+from colorhist.display.cards import Card
+from colorhist.display.sheet import Section
+from colorhist.display.text import counted
+
+if TYPE_CHECKING:
+    from colorhist.index import Hit
+
+
+@click.command(no_args_is_help=True)
+@click.argument(
+    "query", required=False, help="An image, or - for stdin. Leave it out to search by colors."
+)
+@click.argument("folder", required=False, help="Where to search, at any depth.")
+@click.option(
+    "-k",
+    type=options.COUNT,
+    default=10,
+    show_default=True,
+    metavar="N",
+    help="The most hits to give.",
+)
+@click.option(
+    "--min-score",
+    type=click.FloatRange(0, 1),
+    metavar="SCORE",
+    help="Leave out hits that score less.",
+)
+@click.option("--region", is_flag=True, help="Find QUERY as a part of images, with its box.")
+@click.option(
+    "--colors", multiple=True, metavar="MIX", help="Find this mix of colors: 'navy:70,gold:30'."
+)
+@click.option(
+    "--containing",
+    multiple=True,
+    metavar="COLORS",
+    help="Find at least these shares (1% if none is given): 'red:5%,#123456'. "
+    "A basic color word stands for all its shades.",
+)
+@click.option(
+    "--excluding",
+    multiple=True,
+    metavar="COLORS",
+    help="Allow at most these shares: 'green,white:20%'.",
+)
+@click.option(
+    "--tolerance",
+    type=float,
+    metavar="DISTANCE",
+    help="How far from a contained or excluded color still counts; 10 CIE94 units by default.",
+)
+@click.option("--expand", is_flag=True, help="Refine the ranking with QUERY's nearest neighbors.")
+@click.option("--exact", is_flag=True, help="Score every image in full, not only a shortlist.")
+@click.option(
+    "--index",
+    "path",
+    metavar="PATH",
+    help="Search this index as it is. A FOLDER then limits the hits to those under it.",
+)
+@click.option("--no-refresh", is_flag=True, help="Search FOLDER's cached index as it is.")
+@options.as_json
+@options.html
+@options.threads
+def search(
+    query: str | None,
+    folder: str | None,
+    k: int,
+    min_score: float | None,
+    region: bool,
+    colors: tuple[str, ...],
+    containing: tuple[str, ...],
+    excluding: tuple[str, ...],
+    tolerance: float | None,
+    expand: bool,
+    exact: bool,
+    path: str | None,
+    no_refresh: bool,
+    as_json: bool,
+    html: str | None,
+    threads: int | None,
+) -> None:
+    """Find images by example, by colors or by a region.
+
+    The first search of a folder indexes it in your cache folder. Later ones read only what changed.
+
+    \b
+    Examples:
+      colorhist search sunset.jpg ~/Pictures -k 20 --html hits.html
+      colorhist search --colors 'navy:70,gold:30' ~/Pictures
+      colorhist search --containing red:5% --excluding green ~/Pictures
+      colorhist search --region logo.png --index all.colorhist --json
+    """
+    contents = {"--containing" if containing else "--excluding": containing or excluding}
+    options.at_most_one({"--colors": colors, "--region": region, "--expand": expand} | contents)
+    if tolerance is not None and not (containing or excluding):
+        raise click.UsageError("--tolerance goes with --containing or --excluding")
+    if colors or containing or excluding:
+        if folder is not None:
+            raise click.UsageError("a search by colors takes one FOLDER and no QUERY image")
+        query, folder = None, query
+    elif query is None or (folder is None and os.path.isdir(query)):
+        raise click.UsageError("say what to find: a QUERY image, --colors or --containing")
+    if folder is None and path is None:
+        raise click.UsageError("say where to search: a FOLDER or --index")
+    check_sheet(html, [query or ""], outside=path)
+
+    if query is not None:
+        question = queries.by_image(
+            query, region=region, expand=expand, exact=exact, threads=threads
+        )
+    elif colors:
+        question = queries.by_mix(colors, exact=exact)
+    else:
+        question = queries.by_contents(containing, excluding, tolerance)
+    limits = {"k": k, "min_score": min_score, "threads": threads}
+    # What the library refuses, it refuses here in a millisecond and not after hours of indexing.
+    with options.parsing(), ch.Index() as empty:
+        question.ask(empty, **limits)
+
+    walk = None if path is not None or no_refresh else folder
+    with _as_it_is(path, folder) if walk is None else _cached(walk) as index:
+        usable = walk is None or report_failures(refresh(index, walk, threads), walk, briefly=True)
+        hits = question.ask(index, folder=folder, **limits)
+        if html is not None and (usable or hits):
+            _save_sheet(html, question, hits, index, folder, threads)
+    _print(hits, folder, as_json, region)
+    if not usable:
+        terminal.stop(terminal.FAILED)
+    if not hits:
+        terminal.note("No image matches.")
+
+
+def _cached(folder: str) -> "ch.Index":
+    require_folder(folder)
+    try:
+        return ch.Index(cache.place_index(folder), timeout=PATIENCE)
+    except ch.IndexFormatError as error:
+        raise ch.IndexFormatError(
+            f"{error}. It is only a cache: delete it to start afresh"
+        ) from error
+    except OSError as error:
+        terminal.note(f"Searching without keeping an index: {error}")
+        return ch.Index()
+
+
+def _as_it_is(path: str | None, folder: str | None) -> "ch.Index":
+    place = cache.find_index(folder or "") if path is None else path
+    if place is None or not os.path.exists(place):
+        lack = f"{folder!r} has no index yet" if path is None else f"there is no index at {path!r}"
+        raise ch.ArgumentError(f"{lack}; make one with `colorhist index`")
+    index = ch.Index(place, read_only=True)
+    if folder is not None and next(index.ids(folder), None) is None:
+        index.close()
+        raise ch.ArgumentError(f"nothing under {folder!r} is indexed; run `colorhist index` on it")
+    return index
+
+
+def _name(hit: "Hit", folder: str | None) -> str | int:
+    return as_typed(hit.id, folder) if isinstance(hit.id, str) else hit.id
+
+
+def _print(hits: list["Hit"], folder: str | None, as_json: bool, region: bool) -> None:
+    if as_json:
+        terminal.write_json(
+            [
+                {"id": _name(hit, folder), "score": hit.score}
+                | ({"box": hit.box} if region else {})
+                for hit in hits
+            ]
+        )
+        return
+    rows = [[f"{hit.score:.4f}", _name(hit, folder)] for hit in hits]
+    for row, hit in zip(rows, hits, strict=True):
+        if hit.box is not None:
+            row.append(",".join(f"{edge:.3f}" for edge in hit.box))
+    terminal.write_table(["score", "image", *["left,top,right,bottom"] * region], rows)
+
+
+def _save_sheet(
+    path: str,
+    question: Query,
+    hits: list["Hit"],
+    index: "ch.Index",
+    folder: str | None,
+    threads: int | None,
+) -> None:
+    cards = [
+        Card(
+            str(_name(hit, folder)),
+            hit.id if isinstance(hit.id, str) else None,
+            hit.score,
+            hit.box,
+            index[hit.id].histogram if hit.id in index else None,
+        )
+        for hit in hits
+    ]
+    place = "" if folder is None else f" in {folder}"
+    remark = f"{counted(len(hits), 'hit')}{place}, by {question.score}"
+    save_sheet(
+        path, question.title, remark, [Section(cards)], query=question.shown, threads=threads
+    )

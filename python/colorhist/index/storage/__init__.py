@@ -1,0 +1,1 @@
+"""The catalog and the segments on disk. See docs/index-format.md."""

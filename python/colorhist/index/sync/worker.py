@@ -1,0 +1,55 @@
+"""Reads one file for `update`. This runs on worker threads, and on other machines."""
+
+import hashlib
+import os
+from typing import NamedTuple
+
+from colorhist._descriptor import Descriptor, describe
+from colorhist.errors import Error, MissingExtraError
+from colorhist.index.sync.changes import reason
+from colorhist.index.sync.records import stamp
+from colorhist.reading.failures import FileAccessError, failure
+
+_BLOCK = 1 << 20
+# A library may hold terabytes of camera RAW files, which are refused at a glance.
+_MAX_BAD_FILE_DIGESTED = 4 << 20
+
+
+class Reading(NamedTuple):
+    """What a file turned out to hold: an image's descriptor, or else why it has none."""
+
+    digest: bytes | None
+    descriptor: Descriptor | None
+    failure: str | None
+
+
+def read_file(path: str) -> Reading:
+    """Raises a colorhist.Error only for trouble that may pass without the file being changed."""
+    descriptor = why = digest = None
+    try:
+        before = os.stat(path)
+        try:
+            descriptor = describe(path, threads=1)
+        except (FileAccessError, MissingExtraError):
+            raise
+        except Error as error:
+            why = reason(error)
+        if why is None or before.st_size <= _MAX_BAD_FILE_DIGESTED:
+            digest = file_digest(path)
+        steady = stamp(os.stat(path)) == stamp(before)
+    except Error:
+        raise
+    except OSError as cause:
+        raise failure(repr(path), cause) from cause
+    if not steady:
+        raise FileAccessError("it changed while it was being read")
+    return Reading(digest, descriptor, why)
+
+
+def file_digest(path: str) -> bytes:
+    """What tells a file's contents from any other."""
+    digest = hashlib.sha256()
+    with open(path, "rb", buffering=0) as file:
+        while block := file.read(_BLOCK):
+            digest.update(block)
+    return digest.digest()[:16]

@@ -1,0 +1,1 @@
+"""One decoder for each file format, and the table that lists them."""
