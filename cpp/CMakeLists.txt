@@ -16,9 +16,11 @@ set(sources
     src/descriptor/color_layout.cpp
     src/descriptor/condense.cpp
     src/descriptor/describe.cpp
+    src/descriptor/facts.cpp
     src/descriptor/look.cpp
     src/descriptor/texture.cpp
     src/descriptor/thumbnail.cpp
+    src/descriptor/upgrade.cpp
     src/extract/binning.cpp
     src/extract/cells.cpp
     src/extract/clustering.cpp
@@ -44,6 +46,7 @@ set(sources
     src/search/shortlist.cpp
     src/search/top_k.cpp
     src/store/checksums.cpp
+    src/store/collection.cpp
 )
 
 # Each of these is compiled once for every instruction set.
@@ -69,14 +72,17 @@ set(binding_sources
     bindings/checksums.cpp
     bindings/color.cpp
     bindings/compare.cpp
-    bindings/contents.cpp
+    bindings/containing.cpp
+    bindings/descriptor.cpp
     bindings/extract.cpp
     bindings/histogram.cpp
     bindings/module.cpp
     bindings/palette.cpp
+    bindings/regions.cpp
+    bindings/search.cpp
+    bindings/segments.cpp
     bindings/transform.cpp
     bindings/words.cpp
-    bindings/search.cpp
 )
 
 include(cmake/flags.cmake)

@@ -14,6 +14,7 @@
 namespace colorhist::bindings {
 
 namespace py = pybind11;
+using py::literals::operator""_a;
 
 /// An argument converted to a C-contiguous array of T.
 template <class T>
@@ -46,7 +47,10 @@ void bind_extract(py::module_& module);
 void bind_palette(py::module_& module);
 void bind_compare(py::module_& module);
 void bind_checksums(py::module_& module);
+void bind_descriptor(py::module_& module);
+void bind_segments(py::module_& module);
 void bind_search(py::module_& module);
-void bind_contents(py::module_& module);
+void bind_containing(py::module_& module);
+void bind_regions(py::module_& module);
 
 }  // namespace colorhist::bindings

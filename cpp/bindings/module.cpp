@@ -32,6 +32,9 @@ PYBIND11_MODULE(_core, module) {
   bind_palette(module);
   bind_compare(module);
   bind_checksums(module);
+  bind_descriptor(module);
+  bind_segments(module);
   bind_search(module);
-  bind_contents(module);
+  bind_containing(module);
+  bind_regions(module);
 }

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from colorhist import _core
 from colorhist._api.extract import ChannelOrder, mask_array
 from colorhist._histogram import Histogram, wrap
-from colorhist._support.arguments import choice, thread_count
+from colorhist._support.arguments import choice, thread_count, wrong_type
 from colorhist._support.batch import map_images
 from colorhist.errors import ArgumentError, ArgumentTypeError, Error
 from colorhist.reading import ImageLike, load_pixels
@@ -29,13 +29,12 @@ The arrays of an index come with their CheckedBlocks, under "blocks".
 COLUMNS: dict[str, int] = _core.DESCRIPTOR_COLUMNS
 """The bytes in a row of each column."""
 
-# A JPEG decoded at a reduced size has a texture of its own. From twice the working size, averaging
-# hides that.
-_DECODED_SIDE = 256
+_MAGIC = b"ClrD"
 
 SETTINGS = {
     "version": _core.DESCRIPTOR_VERSION,
     "working_pixels": _core.WORKING_PIXELS,
+    "least_decoded_side": _core.LEAST_DECODED_SIDE,
     "columns": COLUMNS,
 }
 """Descriptors can be compared only if these were the same when they were made."""
@@ -54,6 +53,20 @@ class Descriptor:
     def histogram(self) -> Histogram:
         """The image's colors, largest first, with shares as weights."""
         return wrap(self._described.histogram())
+
+    def to_bytes(self) -> bytes:
+        """A form to store or send, which `from_bytes` reads in this and every later release."""
+        return _MAGIC + bytes([_core.DESCRIPTOR_VERSION]) + self._described.to_bytes()
+
+    @staticmethod
+    def from_bytes(data: bytes | bytearray | memoryview) -> Descriptor:
+        """The descriptor that `to_bytes` gave these bytes for."""
+        if not isinstance(data, bytes | bytearray | memoryview):
+            raise wrong_type("data", "bytes", data)
+        magic, found, rest = bytes(data).partition(_MAGIC)
+        if magic or not found or not rest:
+            raise ArgumentError("data is not from Descriptor.to_bytes")
+        return _restore(rest[0], rest[1:])
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Descriptor):
@@ -81,9 +94,7 @@ def wrap_descriptor(native: _core.Descriptor) -> Descriptor:
 
 
 def _restore(version: int, data: bytes) -> Descriptor:
-    if version != _core.DESCRIPTOR_VERSION:
-        raise ArgumentError("this descriptor is from another version; describe the image again")
-    return wrap_descriptor(_core.Descriptor(data))
+    return wrap_descriptor(_core.Descriptor(version, data))
 
 
 def describe(
@@ -103,7 +114,7 @@ def describe(
             raise ArgumentError("mask needs an image, not a Descriptor")
         return image
     plane, workers = mask_array(mask), thread_count(threads)
-    side = _DECODED_SIDE if plane is None else None
+    side = _core.LEAST_DECODED_SIDE if plane is None else None
     pixels = load_pixels(image, channel_order=channel_order, at_least=side)
     return wrap_descriptor(_core.describe(pixels, plane, workers))
 
@@ -114,7 +125,7 @@ def example(
     """As much of `describe` as search by example needs."""
     if isinstance(query, Descriptor):
         return query._described
-    pixels = load_pixels(query, channel_order=channel_order, at_least=_DECODED_SIDE)
+    pixels = load_pixels(query, channel_order=channel_order, at_least=_core.LEAST_DECODED_SIDE)
     return _core.describe_query(pixels, threads)
 
 
@@ -166,4 +177,4 @@ def pack(items: Iterable[Descriptor]) -> dict[str, NDArray[np.uint8]]:
 def unpack(segment: Segment, row: int) -> Descriptor:
     """The descriptor in a row of a Segment."""
     data = b"".join(segment[name][row].tobytes() for name in COLUMNS)
-    return wrap_descriptor(_core.Descriptor(data))
+    return wrap_descriptor(_core.Descriptor(_core.DESCRIPTOR_VERSION, data))

@@ -11,17 +11,22 @@
 
 #include "colorhist/contents.hpp"
 #include "colorhist/execution.hpp"
+#include "colorhist/facts.hpp"
 #include "colorhist/histogram.hpp"
 #include "colorhist/image.hpp"
 #include "colorhist/kmeans.hpp"
 
 namespace colorhist {
 
-/// Changes whenever describe() does. Descriptors of different versions must not be compared.
-inline constexpr int kDescriptorVersion = 1;
+/// Changes whenever describe() does. from_bytes() upgrades descriptors of earlier versions.
+inline constexpr int kDescriptorVersion = 2;
 
 /// Larger images are averaged down to this many pixels before they are described.
 inline constexpr std::ptrdiff_t kWorkingPixels = 24576;
+
+/// A JPEG may be decoded at a reduced size that keeps this many pixels on its shorter side. That
+/// gives it a texture of its own, which averaging hides from twice the working size on.
+inline constexpr int kLeastDecodedSide = 256;
 
 inline constexpr std::size_t kDescriptorBins = 32;
 
@@ -53,15 +58,43 @@ struct Mix {
   std::uint8_t low_bytes[kDescriptorBins];  ///< Of the weights.
 };
 
-struct Descriptor {
-  Sketch sketch;
-  Look look;
-  Mix mix;
-  BinTable bins;
-  WordShares words;
-  Tones tones;
-  WindowMap windows;
+/// The parts of a descriptor. `Of<Part>` is one part, or that part of many images: a column.
+template <template <class> class Of>
+struct Columns {
+  Of<Sketch> sketch{};
+  Of<Look> look{};
+  Of<Mix> mix{};
+  Of<WordShares> words{};
+  Of<Tones> tones{};
+  Of<BinTable> bins{};
+  Of<WindowMap> windows{};
+  Of<Facts> facts{};
 };
+
+/// Calls visit(name, member of each table...) for each column, in the order that they are stored.
+template <class Visit, class... Tables>
+void each_column(Visit visit, Tables&... tables) {
+  visit("sketch", tables.sketch...);
+  visit("look", tables.look...);
+  visit("mix", tables.mix...);
+  visit("words", tables.words...);
+  visit("tones", tables.tones...);
+  visit("bins", tables.bins...);
+  visit("windows", tables.windows...);
+  visit("facts", tables.facts...);
+}
+
+template <class Part>
+using One = Part;
+
+struct Descriptor : Columns<One> {};
+
+/// The parts one after another. Store kDescriptorVersion beside them.
+std::vector<std::uint8_t> to_bytes(const Descriptor& descriptor);
+
+/// The reverse. Bytes of an earlier `version` are upgraded, and give a provisional descriptor.
+/// Throws std::invalid_argument if the version is unknown or the size is wrong.
+Descriptor from_bytes(int version, const void* bytes, std::size_t size);
 
 /// Alpha and `mask` (one channel, of the image's size) scale a pixel's weight. Throws
 /// std::invalid_argument if no pixel has any. Every CPU and thread count gives the same bytes.

@@ -14,16 +14,12 @@
 
 namespace colorhist {
 
+template <class Part>
+using ArrayView = const Part*;
+
 /// A view of `size` descriptors, with an array for each part. The caller owns the arrays.
-struct Segment {
+struct Segment : Columns<ArrayView> {
   std::size_t size = 0;
-  const Sketch* sketches = nullptr;
-  const Look* looks = nullptr;
-  const Mix* mixes = nullptr;
-  const WordShares* words = nullptr;
-  const Tones* tones = nullptr;
-  const BinTable* bins = nullptr;
-  const WindowMap* windows = nullptr;
   /// If not null, a byte for each row; rows with 0 are left out before ranking.
   const std::uint8_t* allowed = nullptr;
   /// If not null, the blocks that hold the parts. A search that reads a damaged one throws.
@@ -34,19 +30,16 @@ struct Segment {
 class Collection {
  public:
   void add(const Descriptor& descriptor);
-  std::size_t size() const { return looks_.size(); }
+  std::size_t size() const { return columns_.facts.size(); }
 
   /// What to pass to a search. Valid until the next add().
   std::vector<Segment> segments() const;
 
  private:
-  std::vector<Sketch> sketches_;
-  std::vector<Look> looks_;
-  std::vector<Mix> mixes_;
-  std::vector<WordShares> words_;
-  std::vector<Tones> tones_;
-  std::vector<BinTable> bins_;
-  std::vector<WindowMap> windows_;
+  template <class Part>
+  using Array = std::vector<Part>;
+
+  Columns<Array> columns_;
 };
 
 struct Match {

@@ -2,6 +2,7 @@
 
 #include "colorhist/descriptor.hpp"
 #include "descriptor/color_layout.hpp"
+#include "descriptor/facts.hpp"
 #include "descriptor/look.hpp"
 #include "descriptor/texture.hpp"
 #include "descriptor/thumbnail.hpp"
@@ -17,7 +18,8 @@ Descriptor describe_parts(const ImageView& image, const std::optional<ImageView>
                           bool complete, const Execution& execution) {
   const Thumbnail small = shrink_to_working_size(PixelReader(image, mask), execution);
   const Execution serial{1};
-  const Cells cells = sum_cells(PixelReader(small.view()).in_memory_order(), 5, serial);
+  const Cells cells =
+      sum_cells(PixelReader(small.view()).in_memory_order(), kDescribedCellBits, serial);
   const Clustering fine = cluster(cells.colors, cells.weights, kFineBins, serial);
   std::vector<Label> labels(small.pixels.size());
   const Bins by_cell = Bins::by_cell(cells, fine);
@@ -40,6 +42,10 @@ Descriptor describe_parts(const ImageView& image, const std::optional<ImageView>
   descriptor.tones = contents.tones;
   descriptor.bins = contents.bins;
   descriptor.windows = contents.windows;
+
+  descriptor.facts = make_facts(descriptor.bins);
+  descriptor.facts.width = static_cast<std::uint32_t>(image.width);
+  descriptor.facts.height = static_cast<std::uint32_t>(image.height);
   return descriptor;
 }
 

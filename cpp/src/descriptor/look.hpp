@@ -4,14 +4,12 @@
 #include <vector>
 
 #include "colorhist/descriptor.hpp"
+#include "descriptor/recipe.hpp"
 #include "descriptor/texture.hpp"
 #include "extract/clustering.hpp"
 #include "kernels/matching.hpp"
 
 namespace colorhist::detail {
-
-/// Finer than the radius at which they are compared: bins as wide as that make scores noisy.
-constexpr Adaptive kFineBins{6.5};
 
 /// Merges bins until at most kDescriptorBins are left. The labels say where each bin went.
 Clustering fewer_bins(const std::vector<Lab>& colors, const std::vector<double>& weights);

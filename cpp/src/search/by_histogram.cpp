@@ -130,15 +130,15 @@ std::vector<Match> search(const std::vector<Segment>& segments, const Histogram&
     return [&matching, hope, table = std::move(entries)](const Segment& segment, std::size_t first,
                                                          std::size_t count, float floor,
                                                          float* scores) {
-      matching.score_mixes(table.data(), hope, checked(segment, segment.mixes + first, count),
-                           count, floor, scores);
+      matching.score_mixes(table.data(), hope, checked(segment, segment.mix + first, count), count,
+                           floor, scores);
     };
   };
   const auto fetch = [&](const Segment& segment, std::size_t row) {
-    matching.fetch(segment.mixes + row, sizeof(Mix));
+    matching.fetch(segment.mix + row, sizeof(Mix));
   };
   const auto score = [&](const Segment& segment, std::size_t row, double floor) {
-    const Mix& mix = *checked(segment, segment.mixes + row);
+    const Mix& mix = *checked(segment, segment.mix + row);
     return floor > 0 && upper_bound(query, mix) < floor ? 0 : similarity(query, to_histogram(mix));
   };
   return search_in_two_passes(segments, {make_estimator, fetch, score, 0.97}, options, execution);

@@ -93,7 +93,7 @@ std::vector<Match> search_expanded(const std::vector<Segment>& segments, const D
       search(segments, query, {std::max(options.k, kNodes), 0, options.exact}, execution);
   const auto look_of = [&](const Match& match) -> const Look& {
     const Segment& segment = segments[match.segment];
-    return *checked(segment, segment.looks + match.row);
+    return *checked(segment, segment.look + match.row);
   };
   const auto compare = [](const Look& x, const Look& y) {
     return std::memcmp(&x, &y, sizeof(Look));
@@ -116,7 +116,7 @@ std::vector<Match> search_expanded(const std::vector<Segment>& segments, const D
       last = &look_of(match);
       looks.emplace_back(*last);
       const Segment& segment = segments[match.segment];
-      sketches.push_back(*checked(segment, segment.sketches + match.row));
+      sketches.push_back(*checked(segment, segment.sketch + match.row));
     }
     nodes.push_back(looks.size() - 1);
   }

@@ -5,7 +5,6 @@
 #include <variant>
 
 #include "colorhist/containing.hpp"
-#include "colorhist/regions.hpp"
 #include "colorhist/words.hpp"
 #include "segments.hpp"
 
@@ -34,7 +33,7 @@ std::vector<ColorShare> to_shares(const Conditions& conditions) {
 
 }  // namespace
 
-void bind_contents(py::module_& module) {
+void bind_containing(py::module_& module) {
   module.def("search_containing",
              [](const Segments& segments, const Conditions& at_least, const Conditions& at_most,
                 double tolerance, std::size_t k, double min_score, int threads) {
@@ -43,22 +42,6 @@ void bind_contents(py::module_& module) {
                  return search_containing(segments.views(), query, {k, min_score}, execution);
                }));
              });
-
-  module.def("search_region", [](const Segments& segments, const Descriptor& query, std::size_t k,
-                                 double min_score, bool exact, int threads) {
-    const std::vector<RegionMatch> matches = without_gil(threads, [&](const Execution& execution) {
-      return search_region(segments.views(), query, {k, min_score, exact}, execution);
-    });
-    py::array_t<double> boxes({matches.size(), std::size_t{4}});
-    double* out = boxes.mutable_data();
-    for (const RegionMatch& match : matches) {
-      for (const double edge : {match.box.left, match.box.top, match.box.right, match.box.bottom}) {
-        *out++ = edge;
-      }
-    }
-    const py::tuple found = to_tuple({matches.begin(), matches.end()});
-    return py::make_tuple(found[0], found[1], found[2], boxes);
-  });
 }
 
 }  // namespace colorhist::bindings

@@ -1,0 +1,17 @@
+// The recipe of a descriptor is this folder: it holds all that decides stored bytes, and these are
+// the settings that its parts share. Old and new descriptors must never mix in one index, so a
+// change to any stored byte needs a new kDescriptorVersion and a step in upgrade.cpp.
+// tests/test_recipe.py holds digests that notice such a change.
+#pragma once
+
+#include "colorhist/binning.hpp"
+
+namespace colorhist::detail {
+
+/// Of each channel, for the cells that pixels are summed into.
+constexpr int kDescribedCellBits = 5;
+
+/// Finer than the radius at which they are compared: bins as wide as that make scores noisy.
+constexpr Adaptive kFineBins{6.5};
+
+}  // namespace colorhist::detail
