@@ -1,16 +1,11 @@
 """What each part of the descriptor adds: mAP with that part left out, by the tests' NumPy model."""
 
-import sys
-from pathlib import Path
-
 from harness import photos, print_table  # isort: skip
 
 import numpy as np
 
 import colorhist as ch
 from colorhist.evaluation import mean_average_precision
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from naive_descriptor import measure, shrink, similarities
 
 VARIANTS = {

@@ -19,7 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import colorhist as ch
-from colorhist._descriptor import COLUMNS, Segment, pack, unpack
+from internals import COLUMNS, Segment, pack, unpack
 
 CACHE = Path(os.environ.get("COLORHIST_BENCH_CACHE", "build/bench-cache"))
 PART = 50_000

@@ -7,10 +7,7 @@ from matplotlib.colors import XKCD_COLORS
 from PIL import Image
 
 import colorhist as ch
-from colorhist._api.color import parse_color
-from colorhist._core import COLOR_WORDS
-from colorhist._descriptor import pack
-from colorhist.index.search.containing import search_containing
+from internals import COLOR_WORDS, pack, parse_color, search_containing
 
 SAMPLES = 20_000
 VIVID = ("#cc0000", "#ffd700", "#000080", "#228b22", "#87ceeb", "#ff8c00", "#ff69b4", "#123456")

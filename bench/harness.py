@@ -1,12 +1,14 @@
 """What the benchmark scripts share. Import it first: it holds every peer to one thread."""
 
 import os
+import sys
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 for _variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
     os.environ[_variable] = "1"
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 
 def photos(folder: str, count: int | None = None) -> list[Path]:

@@ -21,9 +21,7 @@ import numpy as np
 
 import collection
 import colorhist as ch
-from colorhist._descriptor import unpack
-from colorhist.index.search.by_example import search
-from colorhist.index.search.selection import Scope
+from internals import Scope, search, unpack
 
 ROWS, FILES = 1_000_000, 100_000
 COPIES = 5000

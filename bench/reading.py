@@ -20,10 +20,8 @@ import numpy as np
 from PIL import Image, ImageCms
 
 import colorhist as ch
-from colorhist.reading import find_images, load_pixels
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from image_files import P3, SRGB, exif, png, rgb_profile
+from internals import find_images, load_pixels
 
 SIZES = {"384×256": ("wang", 100), "8–12 MP": ("large", None)}
 

@@ -13,8 +13,7 @@ import numpy as np
 
 import colorhist as ch
 from collection import crops, peer_vector, peer_vectors, segments
-from colorhist.index.search.containing import search_containing
-from colorhist.index.search.regions import search_region
+from internals import search_containing, search_region
 
 MILLION = 1_000_000
 

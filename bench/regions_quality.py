@@ -13,8 +13,7 @@ from PIL import Image, ImageDraw, ImageEnhance
 
 import colorhist as ch
 from colorhist import evaluation as ev
-from colorhist._descriptor import pack
-from colorhist.index.search.regions import search_region
+from internals import pack, search_region
 
 rng = np.random.default_rng(0)
 

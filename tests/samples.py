@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import strategies
 
 import colorhist as ch
-from colorhist._descriptor import COLUMNS
+from internals import COLUMNS
 
 seeds = strategies.integers(0, 2**32 - 1)
 

@@ -13,10 +13,10 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
-from colorhist._support.batch import map_images
+from colorhist import read_image
 from colorhist.errors import ArgumentError, ArgumentTypeError, ImageError
-from colorhist.reading import find_images, read_image
 from image_files import png, save
+from internals import find_images, map_images
 
 
 @pytest.fixture(params=["one thread", "four threads", "executor"])

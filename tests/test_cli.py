@@ -13,7 +13,7 @@ import pytest
 
 import colorhist as ch
 from cli_support import AWKWARD_NAMES, BLUE, RED, stripes
-from colorhist.cli import COMMANDS, outputs, progress
+from internals import COMMANDS, outputs, progress
 
 pytestmark = pytest.mark.usefixtures("cli")
 pytest_plugins = ["cli_support"]

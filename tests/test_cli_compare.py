@@ -8,7 +8,7 @@ import pytest
 
 import colorhist as ch
 from cli_support import BLUE, GREEN, RED, WHITE, stripes
-from colorhist.cli.commands import cluster, compare
+from internals import cluster_command
 
 pytest_plugins = ["cli_support"]
 
@@ -53,7 +53,7 @@ def test_compare_gives_distances(cli, metric, expected):
 
 def test_compare_refuses_too_few_and_too_many(cli):
     assert "at least two" in cli("compare", stripes("a.png", RED), status=2).err
-    assert "at most" in cli("compare", *["a.png"] * (compare.MAX_IMAGES + 1), status=2).err
+    assert "at most" in cli("compare", *["a.png"] * (compare_command.MAX_IMAGES + 1), status=2).err
     assert cli("compare", "a.png", "gone.png", "--json", status=1).json == []
     assert cli("compare", "gone.png", "gone.png", "--json", status=1).json == []
 
@@ -77,7 +77,7 @@ def test_cluster_puts_the_largest_group_first(cli, shades, metric):
 
 
 def test_cluster_writes_a_sheet_of_limited_size(cli, shades, monkeypatch):
-    monkeypatch.setattr(cluster, "_MOST_CARDS", 2)
+    monkeypatch.setattr(cluster_command, "_MOST_CARDS", 2)
     assert len(cli("cluster", shades, "-k", 2, "--html", "groups.html").rows) == 5
     page = Path("groups.html").read_text("utf-8")
     assert page.count("<img") == 4

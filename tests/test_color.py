@@ -3,7 +3,7 @@ import pytest
 
 import colorhist as ch
 import naive
-from colorhist._api.color import parse_color
+from internals import parse_color
 from samples import noise
 
 

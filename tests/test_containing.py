@@ -3,9 +3,7 @@ import pytest
 from PIL import Image
 
 import colorhist as ch
-from colorhist._api.color import parse_color
-from colorhist._descriptor import pack
-from colorhist.index.search.containing import search_containing
+from internals import pack, parse_color, search_containing
 from samples import random_segment
 
 

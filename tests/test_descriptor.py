@@ -8,8 +8,8 @@ from PIL import Image
 
 import colorhist as ch
 import naive_descriptor as naive
-from colorhist._descriptor import COLUMNS, pack, unpack
 from colorhist.evaluation import mean_average_precision
+from internals import COLUMNS, pack, unpack
 from samples import solid
 
 

@@ -10,10 +10,8 @@ from PIL import Image
 
 import colorhist as ch
 from cli_support import AWKWARD_NAMES, BLUE, RED, stripes
-from colorhist.display.cards import Card, card_html
-from colorhist.display.sheet import Section, contact_sheet
-from colorhist.display.text import percent, printable
 from image_files import exif, gap, gray_profile, save
+from internals import Card, Section, card_html, contact_sheet, percent, printable
 
 
 class Page(HTMLParser):

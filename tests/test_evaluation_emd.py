@@ -3,7 +3,7 @@ import pytest
 from scipy.optimize import linprog
 
 import colorhist as ch
-from colorhist._api import emd
+from internals import emd
 
 
 def random_histograms(count):

@@ -12,9 +12,8 @@ import numpy as np
 import pytest
 
 import colorhist as ch
-from colorhist._descriptor import COLUMNS
-from colorhist.index.storage import catalog
 from index_support import add, contents, described, entries, files_in, fill, segments
+from internals import COLUMNS, catalog
 
 
 @pytest.fixture(scope="module")

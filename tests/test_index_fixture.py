@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 
 import colorhist as ch
-from colorhist.index.storage.catalog import CATALOG_FILE, FORMAT_VERSION
 from index_support import contents, counts, described, fill, watch_decoding
+from internals import CATALOG_FILE, FORMAT_VERSION
 
 FIXTURES = Path(__file__).parent / "fixtures"
 SEEDS = {"/photos/0000.bmp": 0, "/photos/0001.bmp": 1, "café": 2, "caf\udce9": 3, -7: 4, 42: 5}

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import colorhist as ch
-from colorhist.reading.failures import failure
 from index_support import contents, counts, described, files_in, fill, watch_decoding, write
+from internals import failure
 
 needs_links = pytest.mark.skipif(os.name == "nt", reason="links need privileges on Windows")
 

@@ -7,7 +7,7 @@ import pytest
 
 import colorhist as ch
 import naive
-from colorhist._api.extract import WEIGHTINGS
+from internals import WEIGHTINGS
 from samples import noise, patches, solid
 
 RGB = ch.Regular("rgb", (6, 6, 6))

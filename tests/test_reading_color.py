@@ -7,9 +7,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageCms
 
+from colorhist import read_image
 from colorhist.errors import ImageError
-from colorhist.reading import read_image
-from colorhist.reading.profiles.default_cmyk import press_profile
 from image_files import (
     ADOBE,
     P3,
@@ -33,6 +32,7 @@ from image_files import (
     scene,
     tiff,
 )
+from internals import press_profile
 
 PROFILES = {
     "p3": rgb_profile(P3),

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from colorhist.errors import ImageError
-from colorhist.reading import find_images
 from image_files import png, scene
+from internals import find_images
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links, pipes and any file name")
 

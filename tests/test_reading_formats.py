@@ -11,10 +11,10 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from colorhist import to_lab
+from colorhist import read_image, to_lab
 from colorhist.errors import Error, ImageError, MissingExtraError
-from colorhist.reading import load_pixels, read_image
 from image_files import decoded, exif, gap, noise, png, save, scene, tiff
+from internals import load_pixels
 
 DATA = Path(os.environ.get("COLORHIST_DATA", "no data"))
 MANIFEST = DATA / "formats" / "manifest.json"

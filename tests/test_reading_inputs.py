@@ -11,9 +11,10 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
+from colorhist import read_image
 from colorhist.errors import ArgumentError, ArgumentTypeError, ImageError
-from colorhist.reading import load_pixels, read_image
 from image_files import P3, decoded, exif, gap, noise, png, rgb_profile, save, scene, tiff
+from internals import load_pixels
 
 
 @pytest.fixture

@@ -3,9 +3,8 @@ import pytest
 from PIL import Image, ImageDraw, ImageEnhance
 
 import colorhist as ch
-from colorhist._descriptor import pack
 from colorhist.evaluation import box_overlap
-from colorhist.index.search.regions import search_region
+from internals import pack, search_region
 from samples import random_segment
 
 HOST_SIZE = (384, 256)

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 import colorhist as ch
-from colorhist._descriptor import pack, unpack
-from colorhist.index.search.by_example import search
+from internals import pack, search, unpack
 from samples import random_segment
 
 COUNT = 4000

@@ -1,0 +1,26 @@
+"""The private names that tests and benchmarks use, so that moving one changes only this file."""
+
+# ruff: noqa: F401
+from colorhist._api import emd
+from colorhist._api.color import parse_color
+from colorhist._api.extract import WEIGHTINGS
+from colorhist._core import COLOR_WORDS
+from colorhist._descriptor import COLUMNS, Segment, pack, unpack
+from colorhist._support.batch import map_images
+from colorhist.cli import COMMANDS, outputs, progress, refresh
+from colorhist.cli.colors import parse_mix, parse_shares
+from colorhist.cli.commands import cluster as cluster_command
+from colorhist.cli.commands import compare as compare_command
+from colorhist.cli.commands import search as search_command
+from colorhist.display.cards import Card, card_html
+from colorhist.display.sheet import Section, contact_sheet
+from colorhist.display.text import percent, printable
+from colorhist.index.search.by_example import search
+from colorhist.index.search.containing import search_containing
+from colorhist.index.search.regions import search_region
+from colorhist.index.search.selection import Scope
+from colorhist.index.storage import catalog
+from colorhist.index.storage.catalog import CATALOG_FILE, FORMAT_VERSION
+from colorhist.reading import find_images, load_pixels
+from colorhist.reading.failures import failure
+from colorhist.reading.profiles.default_cmyk import press_profile
