@@ -18,6 +18,7 @@ set(sources
     src/descriptor/describe.cpp
     src/descriptor/facts.cpp
     src/descriptor/look.cpp
+    src/descriptor/subject.cpp
     src/descriptor/texture.cpp
     src/descriptor/thumbnail.cpp
     src/descriptor/upgrade.cpp

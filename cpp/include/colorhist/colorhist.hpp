@@ -17,5 +17,6 @@
 #include "colorhist/palette.hpp"
 #include "colorhist/regions.hpp"
 #include "colorhist/search.hpp"
+#include "colorhist/subject.hpp"
 #include "colorhist/transform.hpp"
 #include "colorhist/words.hpp"

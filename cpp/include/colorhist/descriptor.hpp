@@ -15,6 +15,7 @@
 #include "colorhist/histogram.hpp"
 #include "colorhist/image.hpp"
 #include "colorhist/kmeans.hpp"
+#include "colorhist/subject.hpp"
 
 namespace colorhist {
 
@@ -68,6 +69,7 @@ struct Columns {
   Of<Tones> tones{};
   Of<BinTable> bins{};
   Of<WindowMap> windows{};
+  Of<Subject> subject{};
   Of<Facts> facts{};
 };
 
@@ -81,6 +83,7 @@ void each_column(Visit visit, Tables&... tables) {
   visit("tones", tables.tones...);
   visit("bins", tables.bins...);
   visit("windows", tables.windows...);
+  visit("subject", tables.subject...);
   visit("facts", tables.facts...);
 }
 

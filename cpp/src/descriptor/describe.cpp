@@ -4,6 +4,7 @@
 #include "descriptor/color_layout.hpp"
 #include "descriptor/facts.hpp"
 #include "descriptor/look.hpp"
+#include "descriptor/subject.hpp"
 #include "descriptor/texture.hpp"
 #include "descriptor/thumbnail.hpp"
 #include "extract/cells.hpp"
@@ -42,6 +43,7 @@ Descriptor describe_parts(const ImageView& image, const std::optional<ImageView>
   descriptor.tones = contents.tones;
   descriptor.bins = contents.bins;
   descriptor.windows = contents.windows;
+  descriptor.subject = make_subject(small, descriptor.bins);
 
   descriptor.facts = make_facts(descriptor.bins);
   descriptor.facts.width = static_cast<std::uint32_t>(image.width);

@@ -7,6 +7,7 @@
 #include "colorhist/descriptor.hpp"
 #include "descriptor/color_layout.hpp"
 #include "descriptor/facts.hpp"
+#include "descriptor/subject.hpp"
 #include "descriptor/thumbnail.hpp"
 
 namespace colorhist {
@@ -58,7 +59,8 @@ Descriptor from_version_1(const std::uint8_t* bytes) {
   take(bytes, descriptor.bins);
   take(bytes, descriptor.windows);
 
-  [[maybe_unused]] const Thumbnail picture = repaint(descriptor.bins, descriptor.windows);
+  const Thumbnail picture = repaint(descriptor.bins, descriptor.windows);
+  descriptor.subject = make_subject(picture, descriptor.bins);
 
   descriptor.facts = make_facts(descriptor.bins);
   descriptor.facts.provisional = 1;
