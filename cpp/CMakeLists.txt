@@ -57,9 +57,11 @@ set(kernel_sources
     src/kernels/counts.cpp
     src/kernels/labels.cpp
     src/kernels/matching.cpp
+    src/kernels/mixes.cpp
     src/kernels/pixels.cpp
     src/kernels/proximity.cpp
     src/kernels/regions.cpp
+    src/kernels/scan.cpp
     src/kernels/shares.cpp
     src/kernels/surface.cpp
     src/kernels/tables.cpp

@@ -18,7 +18,7 @@ from colorhist.display.text import percent, printable
 from colorhist.index.search.by_example import search
 from colorhist.index.search.containing import search_containing
 from colorhist.index.search.regions import search_region
-from colorhist.index.search.selection import Scope
+from colorhist.index.search.selection import Selection
 from colorhist.index.storage import catalog
 from colorhist.index.storage.catalog import CATALOG_FILE, FORMAT_VERSION
 from colorhist.reading import find_images, load_pixels

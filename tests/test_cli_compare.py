@@ -8,7 +8,7 @@ import pytest
 
 import colorhist as ch
 from cli_support import BLUE, GREEN, RED, WHITE, stripes
-from internals import cluster_command
+from internals import cluster_command, compare_command
 
 pytest_plugins = ["cli_support"]
 

@@ -13,7 +13,7 @@ namespace colorhist::detail {
 namespace {
 
 static_assert(kLookBins == kDescriptorBins && kLookLevels == Look::kLevels);
-static_assert(sizeof(Look) == 256 && sizeof(Sketch) == kSketchBytes && sizeof(Mix) == kMixBytes);
+static_assert(sizeof(Look) == 256 && sizeof(Sketch) == kSketchBytes);
 
 // A sketch leaves out the three classes of edge with far more color than luma, which are rare.
 constexpr std::size_t kSketchEdges[] = {0, 1, 4, 5, 6, 8, 9, 10, 11, 12, 13, 14, 15};

@@ -6,7 +6,7 @@
 namespace colorhist::detail {
 
 // These repeat the sizes in colorhist/descriptor.hpp, which a kernel must not include.
-constexpr std::size_t kLookBins = 32, kLookLevels = 4, kSketchBytes = 32, kMixBytes = 5 * kLookBins;
+constexpr std::size_t kLookBins = 32, kLookLevels = 4, kSketchBytes = 32;
 
 /// In a Look, differences in lightness count this much, and bins are spheres of this radius.
 constexpr float kLookLightness = 0.5F, kLookRadius = 8;
@@ -18,10 +18,6 @@ struct LookBins {
   float weights[kLookLevels][kLookBins];
   std::size_t size;
 };
-
-/// Mixes are estimated from a table with an entry for each value of the top 6 bits of blue, green
-/// and red, in that order.
-constexpr std::size_t kMixTableSize = 1 << 18;
 
 struct MatchingKernels {
   /// From Look::colors and Look::weights; `size` is at most kLookBins.
@@ -40,17 +36,6 @@ struct MatchingKernels {
 
   /// Minus the squared distance from `query` to each sketch.
   void (*score_sketches)(const void* query, const void* sketches, std::size_t count, float* scores);
-
-  /// For each Mix, the sum of its bins' entries in `table` times their weights' high bytes.
-  /// No entry is above `peak`. A sum that is below `floor` may come out lower still.
-  void (*score_mixes)(const std::uint8_t* table, std::uint32_t peak, const void* mixes,
-                      std::size_t count, float floor, float* scores);
-
-  /// Lists the positions of the scores that are at least `floor`, and returns how many there are.
-  std::size_t (*select)(const float* scores, std::size_t count, float floor, std::uint32_t* found);
-
-  /// Starts loading `size` bytes into the cache.
-  void (*fetch)(const void* bytes, std::size_t size);
 
   static const MatchingKernels baseline, avx2, avx512;
 };

@@ -2,6 +2,7 @@
 
 #include "base/dispatch.hpp"
 #include "descriptor/look.hpp"
+#include "kernels/scan.hpp"
 #include "search/shortlist.hpp"
 
 namespace colorhist {
@@ -18,7 +19,7 @@ std::vector<Match> search(const std::vector<Segment>& segments, const Descriptor
                             scores);
   };
   const auto fetch = [&](const Segment& segment, std::size_t row) {
-    matching.fetch(segment.look + row, sizeof(Look));
+    kernels<ScanKernels>().fetch(segment.look + row, sizeof(Look));
   };
   const auto score = [&](const Segment& segment, std::size_t row, double floor) {
     return look.similarity(*checked(segment, segment.look + row), floor);

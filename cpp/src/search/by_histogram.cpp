@@ -10,6 +10,8 @@
 #include "descriptor/look.hpp"
 #include "histogram/correlation.hpp"
 #include "kernels/color.hpp"
+#include "kernels/mixes.hpp"
+#include "kernels/scan.hpp"
 #include "search/shortlist.hpp"
 
 namespace colorhist {
@@ -17,7 +19,9 @@ namespace {
 
 using namespace detail;
 
-// The query's density at the colors that MatchingKernels::score_mixes looks up, on a scale to 255.
+static_assert(sizeof(Mix) == kMixBytes);
+
+// The query's density at the colors that MixKernels::score_mixes looks up, on a scale to 255.
 std::vector<std::uint8_t> tabulate(const Histogram& query, const Execution& execution) {
   // Cubes of 8 values on a side, in Z order, keep the colors of each group close together.
   constexpr std::uint32_t kCube = 512;
@@ -119,7 +123,7 @@ Histogram to_histogram(const Mix& mix) {
 std::vector<Match> search(const std::vector<Segment>& segments, const Histogram& query,
                           const SearchOptions& options, const Execution& execution) {
   query.prepared();  // Refuses a query with no weight, even if there is nothing to search.
-  const auto& matching = kernels<MatchingKernels>();
+  const auto& matching = kernels<MixKernels>();
   const auto make_estimator = [&] {
     std::vector<std::uint8_t> entries = tabulate(query, execution);
     const std::uint8_t peak =
@@ -135,7 +139,7 @@ std::vector<Match> search(const std::vector<Segment>& segments, const Histogram&
     };
   };
   const auto fetch = [&](const Segment& segment, std::size_t row) {
-    matching.fetch(segment.mix + row, sizeof(Mix));
+    kernels<ScanKernels>().fetch(segment.mix + row, sizeof(Mix));
   };
   const auto score = [&](const Segment& segment, std::size_t row, double floor) {
     const Mix& mix = *checked(segment, segment.mix + row);

@@ -15,7 +15,7 @@
 #include "base/require.hpp"
 #include "colorhist/words.hpp"
 #include "kernels/contents.hpp"
-#include "kernels/matching.hpp"
+#include "kernels/scan.hpp"
 #include "search/top_k.hpp"
 
 namespace colorhist {
@@ -158,7 +158,7 @@ class Scorer {
       margins[i] = static_cast<float>(cap[i]) - static_cast<float>(due(i));
     }
     std::uint32_t rows[kScanBlock];
-    std::size_t left = kernels<MatchingKernels>().select(margins, count, 0, rows);
+    std::size_t left = kernels<ScanKernels>().select(margins, count, 0, rows);
     if (wanted && !scored_centers_.empty()) {
       const Tones* tones = checked(segment, segment.tones + first, count);
       const auto keep = [&](const ToneRange range, auto least) {

@@ -8,7 +8,7 @@
 #include "base/dispatch.hpp"
 #include "base/parallel.hpp"
 #include "base/require.hpp"
-#include "kernels/matching.hpp"
+#include "kernels/scan.hpp"
 
 namespace colorhist::detail {
 namespace {
@@ -168,7 +168,7 @@ void scan_block(const Segment& segment, std::size_t index, std::size_t first, st
   }
   score_block(segment, first, count, floor, scores);
   std::uint32_t found[kScanBlock];
-  const std::size_t size = kernels<MatchingKernels>().select(scores, count, floor, found);
+  const std::size_t size = kernels<ScanKernels>().select(scores, count, floor, found);
   for (std::size_t i = 0; i < size; ++i) {
     if (const std::size_t row = first + found[i]; is_allowed(segment, row)) {
       best.offer({index, row, scores[found[i]]});

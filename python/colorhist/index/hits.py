@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, SupportsIndex, TypeAlias, overload
+from typing import Any, NamedTuple, SupportsIndex, TypeAlias, overload
 
 from colorhist.index.keys import Id
 
@@ -20,15 +20,22 @@ class Hit(_Scored):
     box: Box | None = None
     """From `search_region`: left, top, right and bottom, from 0 to 1, in the upright image."""
 
-    def __new__(cls, id: Id, score: float, box: Box | None = None) -> Hit:
+    shares: dict[Any, float] | None = None
+    """From a search by colors: the share of the image, from 0 to 1, in each color asked for."""
+
+    def __new__(
+        cls, id: Id, score: float, box: Box | None = None, shares: dict[Any, float] | None = None
+    ) -> Hit:
         hit = super().__new__(cls, id, score)
         if box is not None:
             hit.box = box
+        if shares is not None:
+            hit.shares = shares
         return hit
 
     def __repr__(self) -> str:
-        box = "" if self.box is None else f", box={self.box!r}"
-        return f"Hit(id={self.id!r}, score={self.score!r}{box})"
+        more = "".join(f", {name}={value!r}" for name, value in vars(self).items())
+        return f"Hit(id={self.id!r}, score={self.score!r}{more})"
 
     def _repr_html_(self) -> str:
         return Hits([self])._repr_html_()

@@ -6,23 +6,19 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import closing
 from functools import partial
-from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from colorhist._api.extract import ChannelOrder
 from colorhist._descriptor import Descriptor, describer
-from colorhist._histogram import Histogram
 from colorhist._support.arguments import flag, listed, real, thread_count, wrong_type
 from colorhist._support.batch import map_images
 from colorhist.errors import ArgumentError, ArgumentTypeError, Error, StorageError, UnknownIdError
 from colorhist.index import editing
 from colorhist.index.failures import title
-from colorhist.index.hits import Hits
 from colorhist.index.keys import Id, IdLike, to_keys
 from colorhist.index.paths import locate, path_argument, prefix_argument, spelling
-from colorhist.index.search.by_example import Matches, search
-from colorhist.index.search.containing import ColorShares, search_containing
-from colorhist.index.search.regions import search_region
-from colorhist.index.search.selection import Among, Filter, Scope
+from colorhist.index.search.searchable import PathLike, Searchable
+from colorhist.index.search.selection import IdMasks
 from colorhist.index.storage.locks import WriterLock
 from colorhist.index.storage.store import Store
 from colorhist.index.storage.writer import Writer, write
@@ -33,10 +29,9 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 T = TypeVar("T")
-PathLike: TypeAlias = str | os.PathLike[str]
 
 
-class Index:
+class Index(Searchable):
     """A searchable collection of images, stored in the folder `path` or else kept in memory.
 
     A missing index is created, unless `read_only`. Changes are on disk when their call returns.
@@ -47,8 +42,7 @@ class Index:
     path to that file finds it too.
 
     Every search returns up to `k` hits that score at least `min_score`, best first, with ties in
-    order of id. `among` (ids, or a function that accepts an id) and `folder` limit which images
-    take part, before they are ranked.
+    order of id. `Conditions` limit which images take part, before they are ranked.
     """
 
     def __init__(
@@ -62,7 +56,7 @@ class Index:
         folder = None if path is None else os.path.realpath(path_argument(path, "path"))
         self._store = Store(folder, create=not read_only)
         self._lock = WriterLock(folder, self._timeout)
-        self._filter = Filter()
+        self._id_masks = IdMasks()
 
     @property
     def path(self) -> str | None:
@@ -72,7 +66,7 @@ class Index:
     def close(self) -> None:
         """Frees the index's files and memory."""
         self._store.close()
-        self._filter = Filter()
+        self._id_masks = IdMasks()
 
     def __enter__(self) -> Self:
         return self
@@ -177,80 +171,6 @@ class Index:
         """
         source, target = path_argument(old, "old"), path_argument(new, "new")
         return self._write(partial(editing.move, source=source, target=target))
-
-    def search(
-        self,
-        query: ImageLike | Descriptor | Histogram,
-        *,
-        k: int = 10,
-        min_score: float | None = None,
-        among: Among = None,
-        folder: PathLike | None = None,
-        exact: bool = False,
-        expand: bool = False,
-        channel_order: ChannelOrder = "rgb",
-        threads: int | None = None,
-    ) -> Hits:
-        """The images that look most like an image or Descriptor, or have a Histogram's mix.
-
-        `exact` scores every image in full instead of a shortlist. `expand` refines the ranking with
-        the query's nearest neighbors.
-        """
-        find = partial(search, query=query, exact=exact, expand=expand, channel_order=channel_order)
-        return self._search(find, k, min_score, among, folder, threads)
-
-    def search_containing(
-        self,
-        colors: ColorShares,
-        *,
-        exclude: ColorShares = (),
-        tolerance: float = 10.0,
-        k: int = 10,
-        min_score: float | None = None,
-        among: Among = None,
-        folder: PathLike | None = None,
-        threads: int | None = None,
-    ) -> Hits:
-        """The images with at least the shares of `colors` and at most those of `exclude`.
-
-        A basic word such as "red" matches all its shades, and any other color matches within
-        `tolerance` CIE94 units. The score is the share of the image that has the wanted colors.
-        """
-        find = partial(search_containing, colors=colors, exclude=exclude, tolerance=tolerance)
-        return self._search(find, k, min_score, among, folder, threads)
-
-    def search_region(
-        self,
-        query: ImageLike | Descriptor,
-        *,
-        k: int = 10,
-        min_score: float | None = None,
-        among: Among = None,
-        folder: PathLike | None = None,
-        exact: bool = False,
-        channel_order: ChannelOrder = "rgb",
-        threads: int | None = None,
-    ) -> Hits:
-        """The images that have the query somewhere in them, at any size. Each hit has a `box`."""
-        find = partial(search_region, query=query, exact=exact, channel_order=channel_order)
-        return self._search(find, k, min_score, among, folder, threads)
-
-    def _search(
-        self,
-        find: Callable[..., Matches],
-        k: int,
-        min_score: float | None,
-        among: Among,
-        folder: PathLike | None,
-        threads: int | None,
-    ) -> Hits:
-        snapshot = self._store.snapshot()
-        prefix = prefix_argument(snapshot, folder)
-        scope = Scope(snapshot.parts, self._filter.masks(snapshot, among, prefix), prefix)
-        found = find(
-            scope.columns, k=k, min_score=min_score, allowed=scope.allowed, threads=threads
-        )
-        return scope.hits(found, int(k))
 
     def _write(self, action: Callable[[Writer], T]) -> T:
         if self._read_only:

@@ -1,46 +1,15 @@
 """Search by example and by color mix, over segments of descriptors."""
 
-import math
-import sys
 from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
-
-import numpy as np
-from numpy.typing import NDArray
 
 from colorhist import _core
 from colorhist._api.extract import ChannelOrder
 from colorhist._descriptor import Descriptor, Segment, example
 from colorhist._histogram import Histogram, unwrap
-from colorhist._support.arguments import flag, integer, real, thread_count
+from colorhist._support.arguments import flag, thread_count
 from colorhist.errors import ArgumentError
+from colorhist.index.search.matches import Allowed, Matches, limits, native_segments
 from colorhist.reading import ImageLike
-
-Allowed: TypeAlias = Sequence[NDArray[np.bool_] | None] | None
-"""For each segment, which rows may be found. None allows all."""
-
-
-class Matches(NamedTuple):
-    """The best k rows, best first, and each segment's first k of those that tie with the last."""
-
-    segments: NDArray[np.intp]
-    rows: NDArray[np.intp]
-    scores: NDArray[np.float64]
-    boxes: NDArray[np.float64] | None = None
-
-
-def native_segments(segments: Sequence[Segment], allowed: Allowed) -> _core.Segments:
-    """The core's checked view of the segments."""
-    masks = [None] * len(segments) if allowed is None else list(allowed)
-    return _core.Segments([dict(segment) for segment in segments], masks)
-
-
-def limits(k: int, min_score: float | None) -> tuple[int, float]:
-    """The arguments `k` and `min_score` as the core takes them."""
-    floor = 0.0 if min_score is None else real(min_score, "min_score")
-    if math.isnan(floor):
-        raise ArgumentError("min_score must be a number, not NaN")
-    return integer(k, "k", low=1, high=sys.maxsize), floor
 
 
 def search(

@@ -10,7 +10,7 @@ from colorhist._api.color import ColorLike, parse_color
 from colorhist._descriptor import Segment
 from colorhist._support.arguments import listed, real, thread_count
 from colorhist.errors import ArgumentError
-from colorhist.index.search.by_example import Allowed, Matches, limits, native_segments
+from colorhist.index.search.matches import Allowed, Matches, limits, native_segments
 
 ColorShares: TypeAlias = Mapping[Any, float] | Iterable[ColorLike] | ColorLike
 """Colors and their shares from 0 to 1. A color without a share stands for 1%."""

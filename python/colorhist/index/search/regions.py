@@ -6,7 +6,7 @@ from colorhist import _core
 from colorhist._api.extract import ChannelOrder
 from colorhist._descriptor import Descriptor, Segment, describe
 from colorhist._support.arguments import flag, thread_count
-from colorhist.index.search.by_example import Allowed, Matches, limits, native_segments
+from colorhist.index.search.matches import Allowed, Matches, limits, native_segments
 from colorhist.reading import ImageLike
 
 

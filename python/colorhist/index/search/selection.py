@@ -1,4 +1,6 @@
-"""The rows that one search may find, and the way back from its matches to ids."""
+"""The rows that one question is about, and the way back from its matches to ids."""
+
+from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, TypeAlias
@@ -10,35 +12,137 @@ from colorhist._support.arguments import listed
 from colorhist.index.hits import Hit, Hits
 from colorhist.index.keys import Id, IdLike, to_keys
 from colorhist.index.paths import locate
-from colorhist.index.search.by_example import Matches
-from colorhist.index.storage.segment import Segment
-from colorhist.index.storage.snapshot import Part, Snapshot
+from colorhist.index.search.matches import Mask, Matches
+from colorhist.index.storage.segment import Rows, Segment
+from colorhist.index.storage.snapshot import Snapshot
 
 Among: TypeAlias = Iterable[IdLike] | Callable[[Any], object] | None
-Mask: TypeAlias = NDArray[np.bool_]
+
+
+class _Span(NamedTuple):
+    part: int
+    segment: Segment
+    rows: range
+
+
+class Selection:
+    """Some rows of a snapshot, as the core takes them: a run of each segment, and a mask on that.
+
+    A folder gives the runs. Everything else that limits a question gives masks, which intersect.
+    """
+
+    def __init__(
+        self, spans: list[_Span], segments: list[dict[str, Any]], allowed: list[Mask | None]
+    ) -> None:
+        self._spans, self.segments, self.allowed = spans, segments, allowed
+
+    @classmethod
+    def under(cls, snapshot: Snapshot, prefix: bytes) -> Selection:
+        """The live rows under a folder, or all of them for an empty prefix."""
+        selection = cls([], [], [])
+        for number, part in enumerate(snapshot.parts):
+            span, columns, live = part.segment.span(prefix), part.segment.columns, part.live
+            if not span:
+                continue
+            if len(span) < part.segment.info.rows:
+                rows = slice(span.start, span.stop)
+                columns = {name: column[rows] for name, column in columns.items()}
+                live = None if live is None else live[rows]
+            selection._spans.append(_Span(number, part.segment, span))
+            selection.segments.append({**columns, "blocks": part.segment.blocks})
+            selection.allowed.append(live)
+        return selection
+
+    def __len__(self) -> int:
+        return sum(
+            len(span.rows) if mask is None else int(np.count_nonzero(mask))
+            for span, mask in zip(self._spans, self.allowed, strict=True)
+        )
+
+    def where(self, masks: Iterable[Mask]) -> Selection:
+        """The rows that are also in `masks`, one for each of `segments`."""
+        both = [
+            new if old is None else old & new for old, new in zip(self.allowed, masks, strict=True)
+        ]
+        return Selection(self._spans, self.segments, list(both))
+
+    def among(self, masks: Sequence[Mask]) -> Selection:
+        """The same, with a mask for each whole part of the snapshot."""
+        return self.where(masks[part][rows.start : rows.stop] for part, _, rows in self._spans)
+
+    def accepted_by(self, accepts: Callable[[Id], object]) -> Selection:
+        """The rows whose ids a function accepts."""
+        masks = [np.zeros(len(span.rows), bool) for span in self._spans]
+        for number, mask in enumerate(masks):
+            rows, segment = self.rows(number), self._spans[number].segment
+            mask[rows] = [bool(accepts(segment.id_of(key))) for key in self.keys(number, rows)]
+        return self.where(masks)
+
+    def rows(self, number: int) -> Rows:
+        """The selected rows of one of `segments`."""
+        mask = self.allowed[number]
+        return np.arange(len(self._spans[number].rows)) if mask is None else np.flatnonzero(mask)
+
+    def keys(self, number: int, rows: Rows) -> list[bytes]:
+        """The keys of some rows of one of `segments`."""
+        span = self._spans[number]
+        return span.segment.keys(rows + span.rows.start)
+
+    def key(self, number: int, row: int) -> bytes:
+        """The key of one row."""
+        span = self._spans[number]
+        return span.segment.key(span.rows.start + row)
+
+    def id_of(self, number: int, key: bytes) -> Id:
+        """The id for a key of one of `segments`."""
+        return self._spans[number].segment.id_of(key)
+
+    def best(self, matches: Matches, k: int) -> NDArray[np.intp]:
+        """The positions of the best `k` matches, where the lower id wins a tie for last place."""
+        scores = matches.scores
+        if len(scores) <= k:
+            return np.arange(len(scores))
+        sure = int(np.count_nonzero(scores[:k] > scores[k - 1]))
+        tied = sure + np.flatnonzero(scores[sure:] == scores[k - 1])
+        numbers, keys = matches.segments[tied], []
+        for number in np.unique(numbers).tolist():
+            # Rows are in order of id, so only a segment's first can win.
+            first = tied[numbers == number][: k - sure]
+            keys += zip(self.keys(number, matches.rows[first]), first.tolist(), strict=True)
+        return np.array([*range(sure), *(at for _, at in sorted(keys)[: k - sure])], np.intp)
+
+    def hits(self, matches: Matches, chosen: NDArray[np.intp]) -> Hits:
+        """The matches at these positions, best first, with equal scores in order of id."""
+        columns = (of[chosen].tolist() for of in (matches.segments, matches.rows, matches.scores))
+        ranked = sorted(
+            (-score, self.key(number, row), number, at)
+            for at, number, row, score in zip(chosen.tolist(), *columns, strict=True)
+        )
+        boxes, shares = matches.boxes, matches.shares
+        return Hits(
+            Hit(
+                self.id_of(number, key),
+                -score,
+                None if boxes is None else tuple(boxes[at].tolist()),
+                None if shares is None else {name: float(of[at]) for name, of in shares.items()},
+            )
+            for score, key, number, at in ranked
+        )
 
 
 class _Remembered(NamedTuple):
     state: bytes
     ids: object
-    masks: dict[int, Mask]
+    masks: list[Mask]
 
 
-class Filter:
-    """Turns `among` into masks. Comparing ids with the last ones beats looking them up."""
+class IdMasks:
+    """Turns ids into a mask for each part. Comparing ids with the last beats looking them up."""
 
     def __init__(self) -> None:
         self._last: _Remembered | None = None
 
-    def masks(self, snapshot: Snapshot, among: Among, prefix: bytes) -> dict[int, Mask | None]:
-        """For each part that has any allowed rows, by its number, which they are. None is all."""
-        if among is None:
-            return {number: part.live for number, part in enumerate(snapshot.parts)}
-        if callable(among):
-            return {n: _ask(part, among, prefix) for n, part in enumerate(snapshot.parts)}
-        return dict(self._look_up(snapshot, among))
-
-    def _look_up(self, snapshot: Snapshot, among: Iterable[IdLike]) -> dict[int, Mask]:
+    def __call__(self, snapshot: Snapshot, among: Iterable[IdLike]) -> list[Mask]:
         given: Any = among
         if isinstance(given, np.ndarray):
             given = given.tolist()
@@ -49,67 +153,9 @@ class Filter:
             return last.masks
         own = given.copy() if isinstance(given, list | set) else given
         places, respelled = locate(snapshot, to_keys(own, "among"))
-        masks = {}
+        masks = [np.zeros(part.segment.info.rows, bool) for part in snapshot.parts]
         for number, rows in places.by_part():
-            masks[number] = np.zeros(snapshot.parts[number].segment.info.rows, bool)
             masks[number][rows] = True
         if not respelled:  # what a relative path means may change
             self._last = _Remembered(snapshot.state, own, masks)
         return masks
-
-
-def _ask(part: Part, allows: Callable[[Id], object], prefix: bytes) -> Mask:
-    mask = np.zeros(part.segment.info.rows, bool)
-    mask[part.rows(prefix)] = [bool(allows(id)) for _, id in part.entries(prefix)]
-    return mask
-
-
-class Scope:
-    """The rows of a snapshot that are under a folder and in a mask, as the core takes them."""
-
-    def __init__(self, parts: Sequence[Part], masks: dict[int, Mask | None], prefix: bytes) -> None:
-        self.columns: list[dict[str, Any]] = []
-        self.allowed: list[Mask | None] = []
-        self._origins: list[tuple[Segment, int]] = []
-        for number, mask in masks.items():
-            segment = parts[number].segment
-            span, columns = segment.span(prefix), segment.columns
-            if not span:
-                continue
-            if len(span) < segment.info.rows:
-                rows = slice(span.start, span.stop)
-                columns = {name: column[rows] for name, column in columns.items()}
-                mask = None if mask is None else mask[rows]
-            self.columns.append({**columns, "blocks": segment.blocks})
-            self.allowed.append(mask)
-            self._origins.append((segment, span.start))
-
-    def hits(self, matches: Matches, k: int) -> Hits:
-        """The best `k` matches. Those with equal scores must be in order of segment and row."""
-        chosen = self._contenders(matches, k)
-        ranked = []
-        for position, number, row, score in zip(
-            chosen.tolist(),
-            matches.segments[chosen].tolist(),
-            matches.rows[chosen].tolist(),
-            matches.scores[chosen].tolist(),
-            strict=True,
-        ):
-            segment, start = self._origins[number]
-            ranked.append((-score, segment.key(start + row), position, segment))
-        ranked.sort()
-        boxes = matches.boxes
-        return Hits(
-            Hit(segment.id_of(key), -score, None if boxes is None else tuple(boxes[at].tolist()))
-            for score, key, at, segment in ranked[:k]
-        )
-
-    def _contenders(self, matches: Matches, k: int) -> NDArray[np.intp]:
-        """Rows are in order of id, so of the ties for last place only a segment's first can win."""
-        scores = matches.scores
-        if len(scores) <= k:
-            return np.arange(len(scores))
-        sure = int(np.count_nonzero(scores[:k] > scores[k - 1]))
-        starts = sure + matches.segments[sure:].searchsorted(np.arange(len(self._origins) + 1))
-        ends = np.minimum(starts[:-1] + (k - sure), starts[1:])
-        return np.concatenate([np.arange(sure), *map(np.arange, starts[:-1], ends)])
