@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from functools import lru_cache, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypeVar, get_args, overload
 
 import numpy as np
@@ -62,30 +62,6 @@ def mask_array(mask: ArrayLike | None) -> NDArray[Any] | None:
     return array
 
 
-def _checked_options(
-    binning: Binning,
-    weighting: object,
-    neighborhood: int,
-    accumulation: Accumulation | None,
-    exponent: float,
-    rows: int,
-    columns: int,
-) -> _core.HistogramOptions:
-    return _core.HistogramOptions(
-        native_binning(binning),
-        choice(weighting, "weighting", WEIGHTINGS),
-        integer(neighborhood, "neighborhood", low=3),
-        choice(accumulation, "accumulation", ACCUMULATIONS),
-        rows,
-        columns,
-        real(exponent, "exponent"),
-    )
-
-
-# Checking takes a tenth as long as a small histogram, and a program uses few sets of options.
-_known_options = lru_cache(maxsize=32, typed=True)(_checked_options)
-
-
 class _Extraction(NamedTuple):
     """The options of `histogram`, in a form that can be sent to another process."""
 
@@ -106,20 +82,16 @@ class _Extraction(NamedTuple):
             named = None
             if weights.dtype.char not in "?BHfd":
                 weights = weights.astype(np.float64)
-        rows, columns = _GRID if self.grid is _GRID else integers(self.grid, "grid", 2)
-        values = (
-            self.binning,
-            named,
-            self.neighborhood,
-            self.accumulation,
-            self.exponent,
+        rows, columns = integers(self.grid, "grid", 2)
+        options = _core.HistogramOptions(
+            native_binning(self.binning),
+            choice(named, "weighting", WEIGHTINGS),
+            integer(self.neighborhood, "neighborhood", low=3),
+            choice(self.accumulation, "accumulation", ACCUMULATIONS),
             rows,
             columns,
+            real(self.exponent, "exponent"),
         )
-        try:
-            options = _known_options(*values)
-        except TypeError:
-            options = _checked_options(*values)  # Names the value that cannot be hashed.
         return options, mask_array(self.mask), weights
 
     def run(self, extract: Callable[..., T], image: ImageLike, threads: int | None) -> T:
