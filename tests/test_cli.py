@@ -31,12 +31,16 @@ def test_help_lists_each_command_and_gives_an_example(cli, command):
     assert re.search(rf"Example.*:\n +colorhist {command} ", cli(command, "--help").out)
 
 
+@pytest.mark.parametrize("words", [[], *([command] for command in COMMANDS)], ids=str)
+def test_a_bare_command_shows_its_help_as_a_mistake(cli, words):
+    result = cli(*words, status=2)
+    assert (result.out, result.err) == ("", cli(*words, "--help").out)
+
+
 @pytest.mark.parametrize(
     "arguments",
     [
-        [],
         ["paint"],
-        ["palette"],
         ["palette", "a.png", "-n", "0"],
         ["palette", "-\x1b[31m.png"],
         ["quantize", "a", "b", "\x1b[31m"],

@@ -39,6 +39,7 @@ def _show_version(context: click.Context, _: click.Parameter, asked: bool) -> No
 
 @click.group(
     cls=_Commands,
+    no_args_is_help=False,  # Click's releases differ in its stream and status; `main` does this.
     context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100},
 )
 @click.option(
@@ -66,7 +67,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     try:
         sys.exit(_colorhist.main(arguments, "colorhist", standalone_mode=False) or 0)
     except click.UsageError as error:
-        _explain(error)
+        words = sys.argv[1:] if arguments is None else arguments
+        _explain(error, bare=len(words) < 2 and set(words) <= set(COMMANDS))
         sys.exit(error.exit_code)
     except (ch.Error, OSError) as error:
         terminal.error(error)
@@ -81,9 +83,9 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     sys.exit(terminal.FAILED)
 
 
-def _explain(error: click.UsageError) -> None:
-    if isinstance(error, click.exceptions.NoArgsIsHelpError):
-        error.show()
+def _explain(error: click.UsageError, *, bare: bool) -> None:
+    if bare and error.ctx:
+        click.echo(error.ctx.get_help(), err=True)
         return
     # Click's own report would pass the control characters of a file name to the terminal.
     if context := error.ctx:

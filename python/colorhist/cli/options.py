@@ -1,23 +1,29 @@
 """Options that several commands share."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import click
 
 import colorhist as ch
 from colorhist._core import MAX_PALETTE_COLORS
+from colorhist.cli.outputs import FORCE
 
 COUNT = click.IntRange(min=1)
 
-images = click.argument(
-    "images", nargs=-1, required=True, metavar="IMAGE...", help="Files, folders, or - for stdin."
-)
+images = click.argument("images", nargs=-1, required=True, metavar="FILE|FOLDER|-...")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
 threads = click.option(
     "--threads", type=COUNT, metavar="N", help="The most threads to use; all cores by default."
 )
-html = click.option("--html", metavar="FILE", help="Also write a self-contained contact sheet.")
+# For every command that writes a file. `outputs` finds the value, so the command does not get it.
+force = click.option(
+    "--force",
+    is_flag=True,
+    expose_value=False,
+    callback=lambda context, _, given: context.meta.update({FORCE: given}),
+    help="Let the output replace an image, unless that is an input.",
+)
 color_count = click.option(
     "-n",
     type=click.IntRange(1, MAX_PALETTE_COLORS),
@@ -30,6 +36,14 @@ swatches = click.option(
 swatches_file = click.option(
     "--swatches-file", metavar="CSV", help="The same from a file with COLOR or NAME,COLOR lines."
 )
+
+
+def html(command: Callable[..., None]) -> Callable[..., None]:
+    """The --html option, and with it --force."""
+    sheet = click.option(
+        "--html", metavar="FILE", help="Also write a standalone contact sheet."
+    )
+    return sheet(force(command))
 
 
 @contextmanager

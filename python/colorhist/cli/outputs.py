@@ -1,5 +1,6 @@
-"""Output files: never half-written, and never in the place of an input."""
+"""Output files: never half-written, never over an input, and over an image only with --force."""
 
+import errno
 import os
 import stat
 import sys
@@ -9,16 +10,18 @@ from contextlib import suppress
 import click
 
 from colorhist.cli import terminal
-from colorhist.reading.formats.table import HEAD_SIZE, NOT_IMAGES, identify
+from colorhist.reading.formats.table import HEAD_SIZE, IMAGE_SUFFIXES, identify
 
 STANDARD_STREAM = "-"
+# The key in the context's `meta` under which `options.force` leaves its value.
+FORCE = "colorhist.force"
+
+# Enough to get past the comments before an SVG's root, and the text header of a FITS image.
+_SAMPLE_SIZE = 1 << 16
 
 
-def check_output(path: str, inputs: Iterable[str] = (), *, replace_image: bool = False) -> None:
-    """Refuses, before any work is done, a path that is one of `inputs` or cannot be written.
-
-    Unless `replace_image`, it refuses any image too: after `--html *.jpg`, the first is no input.
-    """
+def check_output(path: str, inputs: Iterable[str] = ()) -> None:
+    """Refuses, before any work is done, a path that is one of `inputs` or that `save` would."""
     if path == STANDARD_STREAM:
         return
     if os.path.isdir(path) or not os.path.basename(path):
@@ -36,10 +39,28 @@ def check_output(path: str, inputs: Iterable[str] = (), *, replace_image: bool =
                 raise _refusal(path, f"that would overwrite the input {name!r}")
     if not os.access(path, os.W_OK):
         raise _refusal(path, "it is read-only")
-    if stat.S_ISREG(target.st_mode) and not replace_image:
-        with open(path, "rb") as file:
-            if identify(file.read(HEAD_SIZE)) not in NOT_IMAGES:
-                raise _refusal(path, "that would overwrite an image")
+    if reason := _reason_to_keep(os.path.realpath(path)):
+        raise _refusal(path, reason)
+
+
+def _reason_to_keep(path: str) -> str | None:
+    """Why the file at `path` must stay. Only text goes unasked: not every image has a signature."""
+    import mimetypes
+
+    context = click.get_current_context(silent=True)
+    if (context and context.meta.get(FORCE)) or not os.path.isfile(path):
+        return None
+    with open(path, "rb") as file:
+        sample = file.read(_SAMPLE_SIZE)
+    if sample and (
+        identify(sample[:HEAD_SIZE]) not in ("MARKUP", "UNKNOWN")
+        or path.rpartition(".")[2].lower() in IMAGE_SUFFIXES
+        or (mimetypes.guess_type(path)[0] or "").startswith("image/")
+        or b"<svg" in sample.lower().partition(b"<!doctype html")[0]
+        or b"\0" in sample
+    ):
+        return "that would overwrite an image or other file that is not text; add --force to do so"
+    return None
 
 
 def _refusal(path: str, reason: str) -> click.UsageError:
@@ -73,7 +94,12 @@ def _replace(path: str, data: bytes) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        os.replace(draft, path)
+        try:
+            os.link(draft, path)  # Unlike a rename, this spares a file that has just appeared.
+        except OSError:
+            if reason := _reason_to_keep(path):
+                raise FileExistsError(errno.EEXIST, reason) from None
+            os.replace(draft, path)
     finally:
         with suppress(FileNotFoundError):
             os.remove(draft)

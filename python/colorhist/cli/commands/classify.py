@@ -10,7 +10,7 @@ from colorhist.cli import metrics, options, terminal
 from colorhist.cli.inputs import Inputs, report_skipped
 
 
-@click.command(no_args_is_help=True)
+@click.command()
 @options.images
 @click.option(
     "--examples",

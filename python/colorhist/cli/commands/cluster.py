@@ -26,7 +26,7 @@ class _Member(NamedTuple):
     colors: ch.Histogram
 
 
-@click.command(no_args_is_help=True)
+@click.command()
 @options.images
 @click.option(
     "-k",

@@ -12,7 +12,7 @@ from colorhist.cli.inputs import Inputs
 MAX_IMAGES = 1000
 
 
-@click.command(no_args_is_help=True)
+@click.command()
 @options.images
 @metrics.option("wc")
 @options.as_json

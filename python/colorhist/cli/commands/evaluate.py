@@ -12,9 +12,9 @@ _MOST = 10_000
 _size = partial(click.option, type=click.IntRange(1, _MOST), metavar="N", show_default=True)
 
 
-@click.command(no_args_is_help=True)
-@click.argument("experiment", help="One name, or several joined by commas.")
-@click.argument("folder", help="The photos to use.")
+@click.command()
+@click.argument("experiment")
+@click.argument("folder")
 @click.option(
     "--out", required=True, metavar="DIR", help="Where to write EXPERIMENT.json, .md and .png."
 )
@@ -43,6 +43,7 @@ _size = partial(click.option, type=click.IntRange(1, _MOST), metavar="N", show_d
     show_default="all",
 )
 @click.option("--literal", is_flag=True, help="Find adaptive bins by the published, slower rule.")
+@options.force
 @options.as_json
 @options.threads
 def evaluate(
@@ -59,6 +60,8 @@ def evaluate(
     threads: int | None,
 ) -> None:
     """Run the published experiments on a folder, and write tables and plots.
+
+    EXPERIMENT is one name, or several joined by commas. FOLDER holds the photos to use.
 
     \b
     Experiments:
@@ -79,10 +82,11 @@ def evaluate(
     """
     from colorhist.evaluation import run_experiments
 
+    names = [name.strip() for name in experiment.split(",")]
     with Progress("Looking for images") as bar:
         with options.parsing("EXPERIMENT"):
             pending = run_experiments(
-                [name.strip() for name in experiment.split(",")],
+                names,
                 folder,
                 seed=seed,
                 photos=photos,
@@ -94,7 +98,7 @@ def evaluate(
                 progress=bar.update,
                 on_error=inputs.report_skipped,
             )
-        _check_folder(out)
+        _check_folder(out, names)
         reports = []
         for report in pending:
             os.makedirs(out, exist_ok=True)
@@ -107,10 +111,13 @@ def evaluate(
         terminal.write("\n".join(report.to_markdown() for report in reports))
 
 
-def _check_folder(out: str) -> None:
+def _check_folder(out: str, names: list[str]) -> None:
     """Refuses, before minutes of work, a place that the results could not be written to."""
     nearest = os.path.abspath(out)
     while not os.path.lexists(nearest) and nearest != os.path.dirname(nearest):
         nearest = os.path.dirname(nearest)
     if not (out and os.path.isdir(nearest) and os.access(nearest, os.W_OK)):
         raise click.BadParameter(f"{out!r} is not a folder that can be written", param_hint="--out")
+    for name in names if os.path.isdir(out) else ():
+        for suffix in ("json", "md", "png"):
+            outputs.check_output(os.path.join(out, f"{name}.{suffix}"))

@@ -14,10 +14,8 @@ from colorhist.cli.scheduler import connected
 _COUNTS = ("added", "updated", "removed", "unchanged")
 
 
-@click.command(no_args_is_help=True)
-@click.argument(
-    "folders", nargs=-1, required=True, metavar="FOLDER...", help="Folders of images, at any depth."
-)
+@click.command()
+@click.argument("folders", nargs=-1, required=True, metavar="FOLDER...")
 @click.option(
     "--index", "path", metavar="PATH", help="Keep the index here instead of in the cache folder."
 )
@@ -43,7 +41,7 @@ def index(
     as_json: bool,
     threads: int | None,
 ) -> None:
-    """Index folders ahead of time, so that searches are instant.
+    """Index folders and their subfolders, so that searches are instant.
 
     A rerun reads only new and changed files. It is safe to interrupt, and resumes where it was.
 

@@ -20,7 +20,7 @@ _FORMATS = (*TEXT_FORMATS, "png")
 _FINE = 32
 
 
-@click.command(no_args_is_help=True)
+@click.command()
 @options.images
 @options.color_count
 @click.option(
@@ -48,6 +48,7 @@ _FINE = 32
     metavar="FILE",
     help="Write to a file, by default in the format of its suffix.",
 )
+@options.force
 @options.threads
 def palette(
     images: tuple[str, ...],
@@ -77,7 +78,7 @@ def palette(
         raise click.UsageError("a terminal cannot show a PNG; add -o FILE")
     own = chosen_swatches(swatches, swatches_file, n)
     inputs = Inputs(images)
-    check_output(output, [*inputs.names, swatches_file or ""], replace_image=kind == "png")
+    check_output(output, [*inputs.names, swatches_file or ""])
     each = threads if len(inputs.names) == 1 else 1
 
     # Palettes combine with less loss if each is finer than the result. Without n to limit the

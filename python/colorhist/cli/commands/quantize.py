@@ -41,14 +41,13 @@ _FORMATS = {
 }
 
 
-@click.command(no_args_is_help=True)
-@click.argument("image", metavar="IN", help="An image, or - for stdin.")
-@click.argument(
-    "output", metavar="OUT", help="A .png, .webp, .tif, .gif, .bmp or .jpg, or - for PNG on stdout."
-)
+@click.command()
+@click.argument("image", metavar="IN")
+@click.argument("output", metavar="OUT")
 @options.color_count
 @options.swatches
 @options.swatches_file
+@options.force
 @options.threads
 def quantize(
     image: str,
@@ -60,6 +59,9 @@ def quantize(
 ) -> None:
     """Redraw an image in a few colors, keeping its alpha.
 
+    IN is an image, or - for stdin. OUT is a .png, .webp, .tif, .gif, .bmp or .jpg, or - for PNG on
+    stdout.
+
     Each pixel takes the nearest color. By default the colors are the bins of the image's histogram.
 
     \b
@@ -68,7 +70,7 @@ def quantize(
       colorhist quantize logo.png brand.png --swatches 'navy,gold,white'
     """
     own = chosen_swatches(swatches, swatches_file, n)
-    check_output(output, [image, swatches_file or ""], replace_image=True)
+    check_output(output, [image, swatches_file or ""])
     form = _format_of(output)
     pixels = read_one(ch.read_image, image, source(image))
     alpha = pixels[..., 3] if pixels.shape[2] == 4 and pixels[..., 3].min() < 255 else None

@@ -24,11 +24,9 @@ if TYPE_CHECKING:
     from colorhist.index import Hit
 
 
-@click.command(no_args_is_help=True)
-@click.argument(
-    "query", required=False, help="An image, or - for stdin. Leave it out to search by colors."
-)
-@click.argument("folder", required=False, help="Where to search, at any depth.")
+@click.command()
+@click.argument("query", required=False)
+@click.argument("folder", required=False)
 @click.option(
     "-k",
     type=options.COUNT,
@@ -97,6 +95,9 @@ def search(
     threads: int | None,
 ) -> None:
     """Find images by example, by colors or by a region.
+
+    QUERY is an image, or - for stdin; leave it out to search by colors. FOLDER is searched at any
+    depth.
 
     The first search of a folder indexes it in your cache folder. Later ones read only what changed.
 
