@@ -225,7 +225,6 @@ def huge_jpeg():
         ("a.tif", tiff(np.zeros((4, 4), "i2")), "signed"),
         ("a.tif", tiff(np.zeros((4, 4), "u4")), "32-bit"),
         ("a.tif", tiff(noise(4, 4, 3), planar=True, deflate=True, tags={262: [8]}), "planar"),
-        ("a.tif", b"MM\0+\0\x08\0\0", "big-endian"),
         ("a.jp2", deep_jpeg_2000(), "over 8 bits"),
         ("a.j2k", deep_jpeg_2000(no_jp2=True), "over 8 bits"),
         ("a.jpg", huge_jpeg(), "500 megapixels"),

@@ -15,7 +15,7 @@ from colorhist._histogram import Histogram, wrap
 from colorhist._support.arguments import choice, thread_count, wrong_type
 from colorhist._support.batch import map_images
 from colorhist.errors import ArgumentError, ArgumentTypeError, Error
-from colorhist.reading import ImageLike, load_pixels
+from colorhist.reading import ImageLike, Picture, load_picture, load_pixels
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -115,8 +115,18 @@ def describe(
         return image
     plane, workers = mask_array(mask), thread_count(threads)
     side = _core.LEAST_DECODED_SIDE if plane is None else None
-    pixels = load_pixels(image, channel_order=channel_order, at_least=side)
-    return wrap_descriptor(_core.describe(pixels, plane, workers))
+    picture = load_picture(image, channel_order=channel_order, at_least=side)
+    return _with_facts(_core.describe(picture.pixels, plane, workers), picture)
+
+
+def describe_file(path: str, previews: bool = False) -> Descriptor:
+    """`describe` on one thread. One made from a preview, if that is allowed, is provisional."""
+    picture = load_picture(path, at_least=_core.LEAST_DECODED_SIDE, previews=previews)
+    return _with_facts(_core.describe(picture.pixels, None, 1), picture)
+
+
+def _with_facts(native: _core.Descriptor, picture: Picture) -> Descriptor:
+    return wrap_descriptor(native.with_facts(picture.width, picture.height, picture.is_preview))
 
 
 def example(

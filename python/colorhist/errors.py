@@ -20,10 +20,15 @@ class ImageError(Error, OSError):
 class MissingExtraError(Error, ImportError):
     """An optional dependency is not installed."""
 
+    extra: str
+    """The extra that brings it, such as "heif"."""
+
     @classmethod
     def for_extra(cls, feature: str, extra: str) -> "MissingExtraError":
         """The error that tells a user which extra `feature` needs."""
-        return cls(f"{feature} needs the {extra} extra: pip install 'colorhist[{extra}]'")
+        error = cls(f"{feature} needs the {extra} extra: pip install 'colorhist[{extra}]'")
+        error.extra = extra
+        return error
 
 
 class UnknownIdError(Error, KeyError):

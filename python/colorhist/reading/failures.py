@@ -1,26 +1,41 @@
 """Turns whatever went wrong with a file into an error that names the file and the cause."""
 
+from contextlib import suppress
+from functools import cache
+
 from PIL.Image import DecompressionBombError
 
 from colorhist.errors import Error, ImageError, MissingExtraError
+from colorhist.reading import memory
 
-MAX_PIXELS = 500_000_000
+_DECODERS = ("Pillow", "pillow-heif", "rawpy", "imagecodecs", "resvg-py", "tifffile")
 
 
 class FileAccessError(ImageError):
-    """The system would not give us the file. Its contents may be fine, so a retry may work."""
+    """The system kept us from reading the file. Its contents may be fine, so a retry may work."""
 
 
 class MissingFileError(FileAccessError, FileNotFoundError):
     """There is no such file."""
 
 
-def check_size(width: int, height: int) -> None:
-    """Refuses an image past the limit. Call it before allocating the pixels."""
-    if width * height > MAX_PIXELS:
-        raise ImageError(
-            f"{width}x{height} pixels is over the limit of {MAX_PIXELS // 10**6} megapixels"
-        )
+def is_file_at_fault(error: BaseException) -> bool:
+    """Whether reading the same bytes with the same `decoder_versions` is certain to fail again."""
+    return isinstance(error, Error) and not isinstance(error, FileAccessError | MissingExtraError)
+
+
+@cache
+def decoder_versions() -> str:
+    """Names colorhist and each decoding library that is installed, with their versions."""
+    from importlib.metadata import PackageNotFoundError, version
+
+    from colorhist import __version__
+
+    found = [f"colorhist {__version__}"]
+    for name in _DECODERS:
+        with suppress(PackageNotFoundError):
+            found.append(f"{name} {version(name)}")
+    return ", ".join(found)
 
 
 def failure(name: str, cause: Exception) -> Error:
@@ -28,26 +43,33 @@ def failure(name: str, cause: Exception) -> Error:
 
     Its `reason` attribute is the message without the name, for reports that list names anyway.
     """
-    kind: type[Error] = ImageError
-    if isinstance(cause, MissingExtraError):
-        kind, reason = MissingExtraError, str(cause)
-    elif isinstance(cause, ImageError):
-        reason = str(cause)
-    elif isinstance(cause, FileNotFoundError):
-        kind, reason = MissingFileError, "no such file or folder"
-        if "://" in name:
-            reason += " (for a URL, download it and pass the bytes)"
-    elif isinstance(cause, IsADirectoryError):
-        kind, reason = FileAccessError, "it is a folder, not a file"
-    elif isinstance(cause, OSError) and cause.strerror:
-        kind, reason = FileAccessError, cause.strerror.lower()
-    elif isinstance(cause, MemoryError):
-        kind, reason = FileAccessError, "there is not enough memory to decode it"
-    elif isinstance(cause, DecompressionBombError):
-        reason = f"it is larger than Pillow decodes in this format ({cause})"
-    else:
-        detail = " ".join(str(cause).split()) or type(cause).__name__
-        reason = f"the image is damaged, truncated or of an unsupported kind ({detail})"
+    kind, reason = _explain(cause)
+    if kind is MissingFileError and "://" in name:
+        reason += " (for a URL, download it and pass the bytes)"
     error = kind(f"cannot read {name}: {reason}")
+    if isinstance(cause, Error):
+        vars(error).update(vars(cause))
     vars(error)["reason"] = reason
     return error
+
+
+def _explain(cause: Exception) -> tuple[type[Error], str]:
+    if isinstance(cause, MissingExtraError | ImageError):
+        return type(cause), str(cause)
+    if isinstance(cause, FileNotFoundError):
+        return MissingFileError, "no such file or folder"
+    if isinstance(cause, IsADirectoryError):
+        return FileAccessError, "it is a folder, not a file"
+    if isinstance(cause, OSError) and cause.strerror:
+        return FileAccessError, cause.strerror.lower()
+    if isinstance(cause, DecompressionBombError):
+        return ImageError, f"it is larger than Pillow decodes in this format ({cause})"
+    # Decoders that run out of memory report a broken stream, as they do for damage.
+    if isinstance(cause, MemoryError) or memory.is_short():
+        return FileAccessError, "there is not enough memory to decode it"
+    detail = " ".join(str(cause).split()) or type(cause).__name__
+    if isinstance(cause, ImportError):
+        return FileAccessError, f"its decoder cannot be loaded ({detail})"
+    if memory.is_capped():
+        return FileAccessError, f"the image is damaged, or memory ran out ({detail})"
+    return ImageError, f"the image is damaged, truncated or of an unsupported kind ({detail})"

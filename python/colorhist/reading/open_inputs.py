@@ -1,6 +1,7 @@
 """Reads a caller's open file or PIL image, and leaves it as it was."""
 
 import io
+import math
 import os
 import threading
 from collections.abc import Iterator
@@ -11,10 +12,11 @@ import numpy as np
 from PIL import Image
 
 from colorhist.errors import ImageError
+from colorhist.reading.arrays import MAX_ARRAY_PIXELS
 from colorhist.reading.files import decode_file
-from colorhist.reading.formats.table import HEAD_SIZE, REFUSALS, identify
+from colorhist.reading.formats.table import FORMATS, HEAD_SIZE, identify
 from colorhist.reading.pillow import copy_raster
-from colorhist.reading.raster import Raster
+from colorhist.reading.raster import Raster, Request
 
 # Reading moves a file's position, and a batch may hold one object twice. Objects share a few
 # locks, by their identity.
@@ -30,17 +32,17 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_renew_locks)
 
 
-def decode_stream(file: IO[bytes], at_least: int | None) -> Raster:
+def decode_stream(file: IO[bytes], request: Request) -> Raster:
     """Decodes a file from its start, as Pillow would; a pipe from where it stands."""
     with _locks[id(file) % len(_locks)], _rewound(file) as seekable:
-        return decode_file(seekable, at_least)
+        return decode_file(seekable, request)
 
 
 def decode_image(image: Image.Image) -> Raster:
     """Copies a PIL image, or reads its file afresh where Pillow would lose something."""
     with _locks[id(image) % len(_locks)]:
         if (file := _unread_file(image)) and _pillow_falls_short(image, file):
-            return decode_stream(file, None)
+            return decode_stream(file, Request())
         raster = copy_raster(image)
     if hasattr(image, "tag_v2"):
         from colorhist.reading.formats import tiff
@@ -52,14 +54,15 @@ def decode_image(image: Image.Image) -> Raster:
 def snapshot(image: Any) -> Any:
     """The same image, safe from a generator that goes on to close, seek or overwrite it."""
     if isinstance(image, np.ndarray):
-        return image.copy(order="K")
+        # One that is past the limit is refused later, unread.
+        return image.copy(order="K") if math.prod(image.shape[:2]) <= MAX_ARRAY_PIXELS else image
     # What cannot be copied cannot be read either, and reading it says why.
     with suppress(Exception):
         is_pillow = isinstance(image, Image.Image)
         if file := _unread_file(image) if is_pillow else hasattr(image, "read") and image:
             with _rewound(file) as seekable:
                 data = seekable.read()
-            if not is_pillow or identify(data[:HEAD_SIZE]) not in REFUSALS:
+            if not is_pillow or not FORMATS[identify(data[:HEAD_SIZE])].refusal:
                 return data
         if is_pillow:
             return image.copy()

@@ -7,8 +7,8 @@ from PIL import Image, ImageFile
 
 from colorhist.errors import ImageError
 from colorhist.reading.arrays import Pixels
-from colorhist.reading.failures import check_size
 from colorhist.reading.formats.exif import Exif, xmp_orientation
+from colorhist.reading.memory import check_size
 from colorhist.reading.profiles.spaces import ADOBE_RGB, SRGB, Curve, Profile, Space, coded_space
 from colorhist.reading.raster import SHARED_MODES, Raster, allocate, as_pillow, copy_pixels
 

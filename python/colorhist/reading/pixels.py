@@ -5,7 +5,7 @@ Whatever an untagged JPEG does not need is imported on first use, to keep the st
 
 import io
 import os
-from typing import IO, Any, TypeAlias
+from typing import IO, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,14 +16,23 @@ from colorhist.errors import ArgumentError, ArgumentTypeError
 from colorhist.reading.arrays import Pixels, array_pixels
 from colorhist.reading.failures import failure
 from colorhist.reading.files import decode_file, decode_path
-from colorhist.reading.formats.exif import upright
-from colorhist.reading.raster import Raster
+from colorhist.reading.formats.exif import SIDEWAYS, upright
+from colorhist.reading.raster import Raster, Request
 
 ImageLike: TypeAlias = str | os.PathLike[str] | bytes | IO[bytes] | Image.Image | Pixels
 
 _PATHS = (str, os.PathLike)
 _BYTES = (bytes, bytearray, memoryview)
 _NOT_ARRAYS = (str, *_BYTES, Image.Image, os.PathLike)
+
+
+class Picture(NamedTuple):
+    """Pixels, and the size of the upright image that they stand for."""
+
+    pixels: Pixels
+    width: int
+    height: int
+    is_preview: bool
 
 
 def load_pixels(
@@ -35,19 +44,34 @@ def load_pixels(
     itself, so do not write to the result. `channel_order` applies to arrays only. With
     `at_least`, a JPEG may be decoded at a reduced size whose shorter side is still that long.
     """
+    return load_picture(image, channel_order=channel_order, at_least=at_least).pixels
+
+
+def load_picture(
+    image: ImageLike,
+    *,
+    channel_order: str = "rgb",
+    at_least: int | None = None,
+    previews: bool = False,
+) -> Picture:
+    """`load_pixels`, with the true size. With `previews`, an embedded thumbnail may stand in."""
     if channel_order not in ("rgb", "bgr"):
         raise ArgumentError(f"channel_order must be 'rgb' or 'bgr', not {channel_order!r}")
-    if type(image) is np.ndarray:
-        return array_pixels(image, channel_order)
-    if not (isinstance(image, _NOT_ARRAYS) or hasattr(image, "read")):
-        return array_pixels(_as_array(image), channel_order)
+    is_array = type(image) is np.ndarray
+    if is_array or not (isinstance(image, _NOT_ARRAYS) or hasattr(image, "read")):
+        pixels = array_pixels(_as_array(image), channel_order)
+        return Picture(pixels, pixels.shape[1], len(pixels), False)
     if isinstance(image, Image.Image) and 0 in image.size:
         raise ArgumentError(f"image has no pixels: its size is {image.size}")
     try:
-        raster = _decode(image, at_least)
-        return upright(_in_srgb(raster), raster.orientation)
+        raster = _decode(image, Request(at_least, previews))
+        pixels = upright(_in_srgb(raster), raster.orientation)
     except Exception as cause:  # decoders report bad data with exceptions of any type
         raise failure(_name(image), cause) from cause
+    width, height = raster.full_size or raster.pixels.shape[1::-1]
+    if raster.orientation in SIDEWAYS:
+        width, height = height, width
+    return Picture(pixels, width, height, raster.is_preview)
 
 
 def read_image(image: ImageLike, *, channel_order: str = "rgb") -> NDArray[np.uint8]:
@@ -60,16 +84,16 @@ def read_image(image: ImageLike, *, channel_order: str = "rgb") -> NDArray[np.ui
     return _core.to_uint8(load_pixels(image, channel_order=channel_order))
 
 
-def _decode(image: Any, at_least: int | None) -> Raster:
+def _decode(image: Any, request: Request) -> Raster:
     if isinstance(image, _PATHS):
-        return decode_path(os.fsdecode(image), at_least)
+        return decode_path(os.fsdecode(image), request)
     if isinstance(image, _BYTES):
-        return decode_file(io.BytesIO(image), at_least)
+        return decode_file(io.BytesIO(image), request)
     from colorhist.reading.open_inputs import decode_image, decode_stream
 
     if isinstance(image, Image.Image):
         return decode_image(image)
-    return decode_stream(image, at_least)
+    return decode_stream(image, request)
 
 
 def _in_srgb(raster: Raster) -> Pixels:
@@ -83,6 +107,8 @@ def _in_srgb(raster: Raster) -> Pixels:
 
 def _as_array(image: object) -> Pixels:
     """An array from a subclass of one, or from another library's tensor."""
+    if type(image) is np.ndarray:
+        return image
     if isinstance(image, np.ndarray) and hasattr(image, "mask"):
         raise ArgumentTypeError("image is a masked array; pass image.data, and a mask= of its own")
     if hasattr(image, "__array__") or hasattr(image, "__array_interface__"):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -26,6 +27,15 @@ SHARED_MODES = frozenset((*_ONE_CHANNEL, "RGB", "RGBA", "CMYK", "LAB"))
 np.empty(16 << 20, np.uint8)
 
 
+class Request(NamedTuple):
+    """How far a decoder may fall short of the whole picture."""
+
+    at_least: int | None = None
+    """A smaller picture will do, if its shorter side is still this long."""
+    previews: bool = False
+    """So will a preview that the file holds beside the picture."""
+
+
 @dataclass(slots=True)
 class Raster:
     """Pixels as the file stores them, in writable memory that nobody else sees.
@@ -38,6 +48,9 @@ class Raster:
     mode: str
     profile: Profile | None = None
     orientation: int | None = None
+    full_size: tuple[int, int] | None = None
+    """The picture's width and height before `orientation`, if `pixels` stand in for more."""
+    is_preview: bool = False
 
 
 def allocate(mode: str, size: tuple[int, int], *, zeroed: bool = False) -> Pixels:

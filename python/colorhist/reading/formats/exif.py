@@ -10,6 +10,9 @@ _ORIENTATION, _EXIF_DIRECTORY, _COLOR_SPACE, _INTEROP_DIRECTORY = 0x0112, 0x8769
 _INTEROP_INDEX = 1
 _SHORT = 3
 
+SIDEWAYS = (5, 6, 7, 8)
+"""The orientations that swap width and height."""
+
 
 class Exif:
     """An EXIF block. Whatever is missing or damaged reads as absent."""
@@ -62,7 +65,7 @@ def xmp_orientation(packet: bytes | str) -> int | None:
 
 def upright(pixels: Pixels, orientation: int | None) -> Pixels:
     """A view of `pixels` as they are meant to be shown."""
-    if orientation in (5, 6, 7, 8):
+    if orientation in SIDEWAYS:
         pixels = pixels.swapaxes(0, 1)
     if orientation in (2, 3, 6, 7):
         pixels = pixels[:, ::-1]

@@ -5,7 +5,7 @@ from typing import IO
 from PIL import Image
 
 from colorhist.errors import MissingExtraError
-from colorhist.reading.failures import check_size
+from colorhist.reading.memory import check_size
 from colorhist.reading.pillow import copy_raster, declared_profile
 from colorhist.reading.raster import Raster, allocate, as_pillow
 

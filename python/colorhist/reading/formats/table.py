@@ -1,73 +1,94 @@
-"""Tells a file's format from its first bytes, and what to say about formats we do not read."""
+"""The one table of formats. The folder walk, the reader, the messages and the manual draw on it."""
 
 import re
+from functools import cache
+from typing import NamedTuple
 
 HEAD_SIZE = 64
 
-_SIGNATURES = {
-    "JPEG": rb"\xff\xd8\xff",
-    "PNG": rb"\x89PNG\r\n\x1a\n",
-    "GIF": rb"GIF8[79]a",
-    "WEBP": rb"RIFF....WEBP",
-    "RAW": rb"II\*\0....CR|IIR[OS]|MMOR|IIU\0|FUJIFILMCCD-RAW|....ftypcrx |II....HEAPCCDR|FOVb",
-    "TIFF": rb"II[*+]\0|MM\0\*",
-    "BIG_ENDIAN_BIGTIFF": rb"MM\0\+",
-    "AVIF": rb"....ftyp(?:avi[fs]|m[is]f1(?:....){1,6}avi[fs])",
-    "HEIF": rb"....ftyp(?:he[iv][cxms]|m[is]f1)",
-    "JPEG2000": rb"\0\0\0\x0cjP  \r\n\x87\n|\xff\x4f\xff\x51",
-    "BMP": rb"BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0",
-    "ICO": rb"\0\0\x01\0[^\0]\0.{4}[\0\x01]\0",
-    "PPM": rb"P[1-6]\s+[#\d]",
-    "QOI": rb"qoif",
-    "JXL": rb"\xff\x0a|\0\0\0\x0cJXL ",
-    "HDR": rb"v/1\x01|#\?(?:RADIANCE|RGBE)|P[Ff]\s+\d",
-    "PSD": rb"8BPS",
-    "DRAWING": rb"%!PS|\xc5\xd0\xd3\xc6|%PDF|\s*<svg",
-    "MARKUP": rb"(?:\xef\xbb\xbf)?\s*<[!?a-zA-Z]",
-    "VIDEO": rb"....ftyp|\x1a\x45\xdf\xa3|RIFF....AVI ",
-    "SIDECAR": rb"\0\x05\x16\x07",
-    "EMPTY": rb"\Z",
-}
-_PATTERN = re.compile(
-    b"|".join(b"(?P<%b>%b)" % (name.encode(), start) for name, start in _SIGNATURES.items()),
-    re.DOTALL,
-)
 
-REFUSALS = {
-    "RAW": "camera RAW has no colors until it is developed; export it as JPEG or TIFF",
-    "BIG_ENDIAN_BIGTIFF": "big-endian BigTIFF is not supported; save it in PC byte order",
-    "JXL": "JPEG XL is not supported; convert it to PNG or JPEG",
-    "HDR": "HDR images (OpenEXR, Radiance, PFM) are not supported; export an SDR version",
-    "PSD": "Photoshop documents are not supported; export it as PNG or TIFF",
-    "DRAWING": "EPS, PDF and SVG are drawings, not pixels; export it as PNG",
-    "MARKUP": "it holds HTML or XML text (a web page or an SVG drawing), not pixels",
-    "VIDEO": "it is a video, not an image",
-    "SIDECAR": "it is a macOS sidecar (AppleDouble), not an image",
-    "EMPTY": "it is empty",
-    "UNKNOWN": "it is not an image in a supported format "
-    "(JPEG, PNG, WebP, AVIF, HEIC, TIFF, GIF, BMP, JPEG 2000, ICO, PPM, QOI)",
-}
-NOT_IMAGES = frozenset(("DRAWING", "MARKUP", "VIDEO", "SIDECAR", "EMPTY", "UNKNOWN"))
+class Format(NamedTuple):
+    """A kind of file."""
 
-# fmt: off
-RAW_SUFFIXES = frozenset((
-    "3fr", "arw", "cr2", "cr3", "crw", "dng", "erf", "iiq", "mrw", "nef", "nrw", "orf", "pef",
-    "raf", "rw2", "rwl", "sr2", "srw", "x3f",
-))
-# Refused kinds are here too, so that people are told why a photo is missing from their results.
-IMAGE_SUFFIXES = RAW_SUFFIXES | {
-    "jpg", "jpeg", "jpe", "jfif", "jif", "pjpeg", "mpo", "png", "apng", "gif", "webp", "avif",
-    "heic", "heif", "hif", "tif", "tiff", "bmp", "ico", "jp2", "j2k", "jpx", "jpf", "ppm", "pgm",
-    "pbm", "pnm", "qoi", "jxl", "exr", "hdr", "psd",
+    name: str
+    signature: bytes
+    """A regular expression for the first HEAD_SIZE bytes. Empty if only a suffix tells."""
+    suffixes: str = ""
+    """Those by which a folder walk takes a file for a picture, whether or not we can read it."""
+    extra: str = ""
+    """The extra that reading it needs."""
+    refusal: str = ""
+    """Why it is not read, if it is not."""
+
+
+def _unread(name: str, signature: bytes, suffixes: str) -> Format:
+    return Format(name, signature, suffixes, refusal=f"{name} is not supported; export it as PNG")
+
+
+def _no_picture(what: str, signature: bytes) -> Format:
+    return Format("", signature, refusal=f"it is {what}")
+
+
+# The first signature that fits decides.
+FORMATS = {
+    "JPEG": Format("JPEG", rb"\xff\xd8\xff(?!\xf7)", "jpg jpeg jpe jfif jif pjpeg mpo jps insp"),
+    "PNG": Format("PNG", rb"\x89PNG\r\n\x1a\n", "png apng"),
+    "GIF": Format("GIF", rb"GIF8[79]a", "gif"),
+    "WEBP": Format("WebP", rb"RIFF....WEBP", "webp"),
+    "RAW": Format(
+        "camera RAW",
+        rb"II\*\0....CR|IIR[OS]|MMOR|IIU\0|FUJIFILMCCD-RAW|....ftypcrx |II....HEAPCCDR|FOVb|\0MRM",
+        "3fr arw bay cap cr2 cr3 crw cs1 dcr dcs dng drf eip erf fff gpr iiq k25 kdc mdc mef mos "
+        "mrw nef nrw orf ori pef ptx pxn raf raw rw2 rwl rwz sr2 srf srw sti x3f",
+        refusal="camera RAW has no colors until it is developed; export it as JPEG or TIFF",
+    ),
+    "TIFF": Format("TIFF", rb"II[*+]\0|MM\0[*+]", "tif tiff btf"),
+    "AVIF": Format("AVIF", rb"....ftyp(?:avi[fs]|m[is]f1(?:....){1,6}avi[fs])", "avif avifs"),
+    "HEIF": Format(
+        "HEIC", rb"....ftyp(?:he[iv][cxms]|m[is]f[123]|jpeg|j2ki)", "heic heics heif hif", "heif"
+    ),
+    "JPEG2000": Format(
+        "JPEG 2000", rb"\0\0\0\x0cjP  \r\n\x87\n|\xff\x4f\xff\x51", "jp2 j2k j2c jpc jpx jpf"
+    ),
+    "BMP": Format("BMP", rb"BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0", "bmp dib"),
+    "ICO": Format("ICO", rb"\0\0\x01\0[^\0]\0.{4}[\0\x01]\0", "ico"),
+    "PPM": Format("PPM", rb"P[1-6]\s+[#\d]", "ppm pgm pbm pnm"),
+    "QOI": Format("QOI", rb"qoif", "qoi"),
+    "JXL": _unread("JPEG XL", rb"\xff\x0a|\0\0\0\x0cJXL ", "jxl"),
+    "PSD": _unread("PSD", rb"8BPS", "psd psb"),
+    "SVG": _unread("SVG", rb"\s*<svg", "svg svgz"),
+    "TGA": _unread("TGA", b"", "tga"),
+    "PCX": _unread("PCX", b"", "pcx"),
+    "HDR": _unread("OpenEXR or Radiance HDR", rb"v/1\x01|#\?(?:RADIANCE|RGBE)", "exr hdr"),
+    "EPS": _unread("EPS", rb"%!PS|\xc5\xd0\xd3\xc6", "eps"),
+    "PDF": _no_picture("a PDF document, not an image", rb"%PDF"),
+    "MARKUP": _no_picture("a web page or XML, not an image", rb"(?:\xef\xbb\xbf)?\s*<[!?a-zA-Z]"),
+    "VIDEO": _no_picture("a video, not an image", rb"....ftyp|\x1a\x45\xdf\xa3|RIFF....AVI "),
+    "SIDECAR": _no_picture("a macOS sidecar (AppleDouble), not an image", rb"\0\x05\x16\x07"),
+    "EMPTY": _no_picture("empty", rb"\Z"),
 }
-# fmt: on
+_READ = ", ".join(kind.name for kind in FORMATS.values() if not kind.refusal)
+FORMATS["UNKNOWN"] = _no_picture(f"not an image in a supported format ({_READ})", b"")
+
+_BY_SUFFIX = {suffix: key for key, kind in FORMATS.items() for suffix in kind.suffixes.split()}
+IMAGE_SUFFIXES = frozenset(_BY_SUFFIX)
+NOT_IMAGES = frozenset(key for key, kind in FORMATS.items() if not kind.suffixes)
 
 
 def identify(head: bytes, path: str = "") -> str:
-    """The format of a file that starts with `head`, HEAD_SIZE bytes if it has that many."""
-    match = _PATTERN.match(head)
-    kind = (match and match.lastgroup) or "UNKNOWN"
+    """The key in FORMATS of a file that starts with `head`, HEAD_SIZE bytes if it has that many."""
+    key = next(key for key in FORMATS if key == "UNKNOWN" or _fits(key, head))
+    named = _BY_SUFFIX.get(path.rpartition(".")[2].lower(), "UNKNOWN")
     # Most RAW formats are TIFF files whose first image is a thumbnail.
-    if kind in ("TIFF", "UNKNOWN") and path.rpartition(".")[2].lower() in RAW_SUFFIXES:
-        return "RAW"
-    return kind
+    if named == "RAW" and key in ("TIFF", "UNKNOWN"):
+        return named
+    return named if key == "UNKNOWN" and not FORMATS[named].signature else key
+
+
+def _fits(key: str, head: bytes) -> bool:
+    return bool(FORMATS[key].signature and _pattern(key).match(head))
+
+
+@cache
+def _pattern(key: str) -> re.Pattern[bytes]:
+    return re.compile(FORMATS[key].signature, re.DOTALL)

@@ -8,9 +8,9 @@ from PIL import TiffImagePlugin as tags
 from PIL.TiffImagePlugin import TiffImageFile
 
 from colorhist.errors import ImageError
-from colorhist.reading.failures import check_size
 from colorhist.reading.formats.sixteen_bit import add_low_bytes, change_layout, is_deep_color
-from colorhist.reading.formats.table import REFUSALS
+from colorhist.reading.formats.table import FORMATS
+from colorhist.reading.memory import check_size
 from colorhist.reading.pillow import load_own
 from colorhist.reading.profiles.convert import needs_16_bits
 from colorhist.reading.raster import Raster
@@ -81,7 +81,7 @@ def _open(file: IO[bytes]) -> TiffImageFile:
     page = image.tag_v2
     is_preview = page.get(_SUBFILE_TYPE, 0) & 1
     if _DNG_VERSION in page or (is_preview and tags.SUBIFD in page):
-        raise ImageError(REFUSALS["RAW"])
+        raise ImageError(FORMATS["RAW"].refusal)
     if _SIGNED in page.get(tags.SAMPLEFORMAT, ()):
         raise ImageError("signed pixels do not say what white is; convert them to unsigned")
     if page.get(tags.PLANAR_CONFIGURATION) == _PLANAR:
