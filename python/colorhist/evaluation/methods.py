@@ -15,7 +15,8 @@ from colorhist._histogram import Histogram
 from colorhist.evaluation.context import Context
 from colorhist.evaluation.photos import Photo
 from colorhist.evaluation.ranking import Floats
-from colorhist.index.search.by_example import Matches, search
+from colorhist.index.search.by_example import search
+from colorhist.index.search.matches import Matches
 from colorhist.index.search.regions import search_region
 
 Extract: TypeAlias = Callable[[Photo], Any]

@@ -104,7 +104,8 @@ class Selection:
             return np.arange(len(scores))
         sure = int(np.count_nonzero(scores[:k] > scores[k - 1]))
         tied = sure + np.flatnonzero(scores[sure:] == scores[k - 1])
-        numbers, keys = matches.segments[tied], []
+        numbers = matches.segments[tied]
+        keys: list[tuple[bytes, int]] = []
         for number in np.unique(numbers).tolist():
             # Rows are in order of id, so only a segment's first can win.
             first = tied[numbers == number][: k - sure]
