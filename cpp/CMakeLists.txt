@@ -18,6 +18,7 @@ set(sources
     src/descriptor/describe.cpp
     src/descriptor/facts.cpp
     src/descriptor/look.cpp
+    src/descriptor/monochrome.cpp
     src/descriptor/subject.cpp
     src/descriptor/texture.cpp
     src/descriptor/thumbnail.cpp
@@ -43,6 +44,7 @@ set(sources
     src/search/by_histogram.cpp
     src/search/containing.cpp
     src/search/expand.cpp
+    src/search/overview.cpp
     src/search/regions.cpp
     src/search/shortlist.cpp
     src/search/top_k.cpp
@@ -80,6 +82,7 @@ set(binding_sources
     bindings/extract.cpp
     bindings/histogram.cpp
     bindings/module.cpp
+    bindings/overview.cpp
     bindings/palette.cpp
     bindings/regions.cpp
     bindings/search.cpp

@@ -49,6 +49,7 @@ void bind_compare(py::module_& module);
 void bind_checksums(py::module_& module);
 void bind_descriptor(py::module_& module);
 void bind_segments(py::module_& module);
+void bind_overview(py::module_& module);
 void bind_search(py::module_& module);
 void bind_containing(py::module_& module);
 void bind_regions(py::module_& module);

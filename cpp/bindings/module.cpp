@@ -34,6 +34,7 @@ PYBIND11_MODULE(_core, module) {
   bind_checksums(module);
   bind_descriptor(module);
   bind_segments(module);
+  bind_overview(module);
   bind_search(module);
   bind_containing(module);
   bind_regions(module);

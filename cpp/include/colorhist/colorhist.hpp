@@ -14,6 +14,7 @@
 #include "colorhist/histogram.hpp"
 #include "colorhist/image.hpp"
 #include "colorhist/kmeans.hpp"
+#include "colorhist/overview.hpp"
 #include "colorhist/palette.hpp"
 #include "colorhist/regions.hpp"
 #include "colorhist/search.hpp"

@@ -45,7 +45,7 @@ Descriptor describe_parts(const ImageView& image, const std::optional<ImageView>
   descriptor.windows = contents.windows;
   descriptor.subject = make_subject(small, descriptor.bins);
 
-  descriptor.facts = make_facts(descriptor.bins);
+  descriptor.facts = make_facts(small, descriptor.bins);
   descriptor.facts.width = static_cast<std::uint32_t>(image.width);
   descriptor.facts.height = static_cast<std::uint32_t>(image.height);
   return descriptor;

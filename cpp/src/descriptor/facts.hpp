@@ -3,10 +3,11 @@
 
 #include "colorhist/contents.hpp"
 #include "colorhist/facts.hpp"
+#include "descriptor/thumbnail.hpp"
 
 namespace colorhist::detail {
 
-/// All that the colors tell. The size and the mark of a provisional descriptor are left at 0.
-Facts make_facts(const BinTable& bins);
+/// All that the pixels tell. The size and the mark of a provisional descriptor are left at 0.
+Facts make_facts(const Thumbnail& image, const BinTable& bins);
 
 }  // namespace colorhist::detail

@@ -62,7 +62,7 @@ Descriptor from_version_1(const std::uint8_t* bytes) {
   const Thumbnail picture = repaint(descriptor.bins, descriptor.windows);
   descriptor.subject = make_subject(picture, descriptor.bins);
 
-  descriptor.facts = make_facts(descriptor.bins);
+  descriptor.facts = make_facts(picture, descriptor.bins);
   descriptor.facts.provisional = 1;
   return descriptor;
 }

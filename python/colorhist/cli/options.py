@@ -40,9 +40,7 @@ swatches_file = click.option(
 
 def html(command: Callable[..., None]) -> Callable[..., None]:
     """The --html option, and with it --force."""
-    sheet = click.option(
-        "--html", metavar="FILE", help="Also write a standalone contact sheet."
-    )
+    sheet = click.option("--html", metavar="FILE", help="Also write a standalone contact sheet.")
     return sheet(force(command))
 
 

@@ -6,21 +6,25 @@ import os
 import sys
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, TypeAlias, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack
 
 import numpy as np
+from numpy.typing import NDArray
 
+from colorhist import _core
 from colorhist._api.extract import ChannelOrder
 from colorhist._descriptor import Descriptor, describe
 from colorhist._histogram import Histogram
-from colorhist._support.arguments import integer
+from colorhist._support.arguments import flag, integer, thread_count
 from colorhist.index.hits import Hits
+from colorhist.index.keys import Id
 from colorhist.index.paths import prefix_argument
 from colorhist.index.search.by_example import search
 from colorhist.index.search.containing import ColorShares, search_containing
-from colorhist.index.search.matches import Matches
+from colorhist.index.search.matches import Allowed, Matches, native_segments
 from colorhist.index.search.regions import search_region
 from colorhist.index.search.selection import Among, IdMasks, Selection
+from colorhist.index.search.table import table
 from colorhist.reading import ImageLike
 
 if TYPE_CHECKING:
@@ -36,6 +40,8 @@ class Conditions(TypedDict, total=False):
     """Only files under this folder, at any depth."""
     among: Among
     """Only these ids, or those that a function accepts."""
+    monochrome: bool | None
+    """True for only black-and-white images, also toned ones; False for only the others."""
     threads: int | None
 
 
@@ -104,14 +110,50 @@ class Searchable:
         find = partial(search_region, query=example, exact=exact)
         return self._search(find, shortlisted=not exact, **options)
 
+    def sorted_by_color(
+        self, *, k: int = sys.maxsize, offset: int = 0, **conditions: Unpack[Conditions]
+    ) -> list[Id]:
+        """The ids in an order that looks smooth: a vivid rainbow, a muted one, then grays."""
+
+        def find(segments: Any, allowed: Allowed, k: int, threads: int | None, **_: Any) -> Matches:
+            rows = native_segments(segments, allowed)
+            return Matches(*_core.order_by_color(rows, k, thread_count(threads)))
+
+        return [hit.id for hit in self._search(find, k=k, offset=offset, **conditions)]
+
+    def count(self, **conditions: Unpack[Conditions]) -> int:
+        """How many images meet the conditions."""
+        return len(self._select(**conditions))
+
+    def table(self, **conditions: Unpack[Conditions]) -> dict[str, NDArray[Any]]:
+        """A NumPy column for each fact about the images, in order of id. pandas takes it as it is.
+
+        The columns are `id`; `width` and `height`, or 0 if unknown; the share of each basic word;
+        the words `subject` and `subject_second`, which may be empty; the mean `lightness`, from 0
+        to 100; `colorfulness`, the mean chroma; `monochrome`; and `provisional`.
+        """
+        return table(self._select(**conditions))
+
     def _select(
-        self, *, folder: PathLike | None = None, among: Among = None, threads: int | None = None
+        self,
+        *,
+        folder: PathLike | None = None,
+        among: Among = None,
+        monochrome: bool | None = None,
+        threads: int | None = None,
     ) -> Selection:
         snapshot = self._store.snapshot()
         selection = Selection.under(snapshot, prefix_argument(snapshot, folder))
         if callable(among):
-            return selection.accepted_by(among)
-        return selection if among is None else selection.among(self._id_masks(snapshot, among))
+            selection = selection.accepted_by(among)
+        elif among is not None:
+            selection = selection.among(self._id_masks(snapshot, among))
+        if monochrome is not None:
+            rows = native_segments(selection.segments, None)
+            selection = selection.where(
+                _core.select_monochrome(rows, flag(monochrome, "monochrome"))
+            )
+        return selection
 
     def _search(
         self,
