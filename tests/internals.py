@@ -6,6 +6,7 @@ from colorhist._api.color import parse_color
 from colorhist._api.extract import WEIGHTINGS
 from colorhist._core import COLOR_WORDS
 from colorhist._descriptor import COLUMNS, Segment, pack, unpack
+from colorhist._support import budget
 from colorhist._support.batch import map_images
 from colorhist.cli import COMMANDS, outputs, progress, refresh
 from colorhist.cli.colors import parse_mix, parse_shares

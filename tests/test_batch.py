@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 
@@ -16,7 +17,7 @@ from PIL import Image, ImageSequence
 from colorhist import read_image
 from colorhist.errors import ArgumentError, ArgumentTypeError, ImageError
 from image_files import png, save
-from internals import find_images, map_images
+from internals import budget, find_images, map_images
 
 
 @pytest.fixture(params=["one thread", "four threads", "executor"])
@@ -192,3 +193,119 @@ if os.fork() == 0:
 assert os.waitstatus_to_exitcode(os.wait()[1]) == 7
 """
     subprocess.run([sys.executable, "-W", "ignore", "-c", script], check=True, timeout=60)
+
+
+def test_a_batch_goes_on_after_the_main_thread_has_ended():
+    script = """
+import threading, numpy as np, colorhist as ch
+def images():
+    for number in range(60):
+        if number == 20:
+            threading.main_thread().join()
+        yield np.zeros((2, 2), np.uint8)
+def work():
+    print(len(ch.histograms(images(), threads=2)), len(ch.histograms(images(), threads=2)))
+threading.Thread(target=work).start()
+"""
+    assert (
+        subprocess.check_output([sys.executable, "-c", script], timeout=60).split() == [b"60"] * 2
+    )
+
+
+@pytest.mark.parametrize("allowed", [0, 1, 5])
+def test_fewer_threads_do_the_work_if_no_more_can_start(monkeypatch, allowed):
+    start, before, calls = threading.Thread.start, threading.active_count(), []
+
+    def limited(thread):
+        if threading.active_count() - before >= allowed:
+            raise RuntimeError("can't start new thread")
+        start(thread)
+
+    def work(name):
+        calls.append(name)
+        return name
+
+    monkeypatch.setattr(threading.Thread, "start", limited)
+    names = [f"{number:03}" for number in range(300)]
+    assert list(map_images(work, names, threads=8)) == names == sorted(calls)
+
+
+@pytest.fixture
+def small_budget(monkeypatch):
+    monkeypatch.setattr(budget, "most_pixels", lambda: 250)
+
+
+def square(side):
+    return png(np.zeros((side, side, 3), np.uint8))
+
+
+@pytest.mark.usefixtures("small_budget")
+@pytest.mark.parametrize("pool", [False, True])
+def test_large_images_take_turns(pool):
+    held, seen = [], []
+
+    def hold(image):
+        side = len(read_image(image))
+        held.append(side)
+        time.sleep(0.01)
+        seen.append(sorted(held))
+        held.remove(side)
+
+    images = [square(10)] * 12 + [square(20), b"junk", square(20)[:45]] * 4
+    with ThreadPoolExecutor(8) as executor:
+        how = {"executor": executor} if pool else {"threads": 8}
+        list(map_images(hold, images, on_error=lambda *_: None, **how))
+    assert len(seen) == 16
+    assert {(10, 10), (20,)} <= set(map(tuple, seen)) <= {(10,), (10, 10), (20,)}
+
+
+@pytest.mark.usefixtures("small_budget")
+def test_growing_claims_and_inner_batches_do_not_wait_for_each_other():
+    both = threading.Barrier(2, timeout=30)
+
+    def grow(image):
+        read_image(image)
+        both.wait()
+        return len(list(map_images(read_image, [square(20)] * 3, threads=2)))
+
+    assert list(map_images(grow, [square(10)] * 2, threads=2)) == [3, 3]
+
+
+@pytest.mark.usefixtures("small_budget")
+def test_a_closed_batch_decodes_none_of_the_images_that_wait():
+    decoded, first = [], threading.Event()
+
+    def hold(image):
+        if image is None:
+            return first.wait(30)
+        decoded.append(read_image(image))
+        first.set()
+        time.sleep(0.3)
+
+    results = map_images(hold, [None] + [square(20)] * 7, threads=8)
+    next(results)
+    results.close()
+    assert len(decoded) == 1
+
+
+@pytest.mark.parametrize(
+    ("groups", "files"),
+    [
+        ("0::/pod/app", {"pod/app/memory.max": "max", "pod/memory.max": "4096"}),
+        ("0::/", {"memory.max": "4096"}),
+        ("5:cpu:/a\n4:memory:/docker/a\n0::/", {"memory/memory.limit_in_bytes": "4096"}),
+    ],
+)
+def test_a_containers_limit_is_found(tmp_path, groups, files):
+    assert not list(budget.container_limits(tmp_path))
+    for name, text in ({"../../../proc/self/cgroup": groups} | files).items():
+        path = (tmp_path / "sys/fs/cgroup" / name).resolve()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text + "\n")
+    assert list(budget.container_limits(tmp_path)) == [4096]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no control groups")
+def test_the_budget_fits_the_container(monkeypatch):
+    monkeypatch.setattr(budget, "container_limits", lambda: [256 << 20])
+    assert budget.most_pixels.__wrapped__() == 8 << 20

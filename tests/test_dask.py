@@ -2,7 +2,9 @@
 
 import os
 import signal
+import subprocess
 import sys
+from concurrent.futures import CancelledError
 from pathlib import Path
 
 import pytest
@@ -76,3 +78,41 @@ def test_histograms_equal_local_ones(client, paths, tmp_path):
     remote = run(executor=client)
     assert (tmp_path / "killed").exists()
     assert remote == run()
+
+
+@pytest.mark.parametrize("wrapped", [False, True])
+def test_a_worker_of_another_version_is_named(client, photos, wrapped):
+    def call_it(version):
+        import colorhist
+
+        colorhist.__version__ = version
+
+    client.run(call_it, "0.0.1")
+    try:
+        with pytest.raises(RuntimeError, match=r"a worker has colorhist 0\.0\.1"):
+            ch.descriptors(photos, executor=client.get_executor() if wrapped else client)
+    finally:
+        client.run(call_it, ch.__version__)
+
+
+@pytest.mark.parametrize("wrapped", [False, True])
+def test_a_killed_scheduler_ends_the_work(tmp_path, photos, wrapped):
+    address = tmp_path / "scheduler.json"
+    common = ["--host", "127.0.0.1", "--scheduler-file", address, "--no-dashboard"]
+    common += ["--dashboard-address", "127.0.0.1:0"]
+    dask = [sys.executable, "-m", "dask"]
+    scheduler = subprocess.Popen([*dask, "scheduler", "--port", "0", *common])
+    worker = subprocess.Popen([*dask, "worker", "--no-nanny", "--nthreads", "1", *common])
+
+    def kill(*_):
+        scheduler.kill()
+
+    try:
+        with distributed.Client(scheduler_file=address, set_as_default=False, timeout=5) as client:
+            executor = client.get_executor() if wrapped else client
+            with pytest.raises((CancelledError, OSError)):
+                ch.descriptors([b"junk", *photos * 50], executor=executor, on_error=kill)
+    finally:
+        for process in (scheduler, worker):
+            process.kill()
+            process.wait()

@@ -6,15 +6,16 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
-from queue import Empty, SimpleQueue
+from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import numpy as np
 from PIL import Image
 
 from colorhist._support.arguments import thread_count
+from colorhist._support.budget import admitted, is_admitted
 from colorhist.errors import ArgumentTypeError, Error
 
 if TYPE_CHECKING:
@@ -48,7 +49,8 @@ def map_images(
     The work runs on `threads` threads that end with the iterator, or on `executor` (or a Dask
     client), for which `function` must be picklable. `images` and `on_error` are only used on the
     caller's thread. When `function` raises a colorhist.Error, `on_error(image, error)` is told
-    and None is yielded; with no `on_error`, the error is raised and names the image.
+    and None is yielded; with no `on_error`, the error is raised and names the image. Large
+    images take turns, to stay within the process's memory.
     """
     _check_many(images)
     count = thread_count(threads)
@@ -57,13 +59,16 @@ def map_images(
     attempt = partial(_attempt, function)
     outcomes: _Outcomes
     if executor is not None:
-        from colorhist._support.executor import as_executor, on_executor
+        from colorhist._support.executor import on_executor, submitter
 
-        outcomes = on_executor(attempt, _jobs(images, remote=True), as_executor(executor))
-    elif count == 1:
+        # The standard pools know their size. A cluster may be large, and may grow.
+        size = getattr(executor, "_max_workers", None)
+        jobs = _jobs(images, remote=True)
+        outcomes = on_executor(partial(admitted, attempt), jobs, submitter(executor), size)
+    elif count == 1 or is_admitted():  # More threads would wait for the room that this one holds.
         outcomes = ((image, attempt(image)) for image in images)
     else:
-        outcomes = _on_threads(function, _jobs(images), count)
+        outcomes = _on_threads(attempt, _jobs(images), count)
     return _results(outcomes, on_error)
 
 
@@ -125,73 +130,58 @@ def _named(error: Error, image: object, position: int) -> Error:
     return named
 
 
-class _Task:
-    """One image's turn on a thread."""
+def _on_threads(attempt: Callable[[Any], _Outcome], jobs: Iterator[_Job], count: int) -> _Outcomes:
+    first = deque(islice(jobs, count))
+    pool = _started_pool(len(first))
+    stopped, caller = threading.Event(), threading.get_ident()
 
-    __slots__ = ("_crash", "_input", "_outcome", "cost", "image", "unfinished")
+    def start(given: object) -> Callable[[], _Outcome]:
+        work = partial(admitted, attempt, given, stopped)
+        # Pools refuse work once the main thread has ended, though the caller's may go on.
+        with suppress(RuntimeError):
+            return pool.submit(work).result if pool else work
+        return work
 
-    def __init__(self, job: _Job) -> None:
-        self.image, self._input = job
-        self.cost = 1 if isinstance(self.image, _PATHS) else _PATHS_PER_IMAGE
-        self._crash: BaseException | None = None
-        self.unfinished = threading.Lock()
-        self.unfinished.acquire()
-
-    def run(self, function: Callable[[Any], Any], catch: type[BaseException]) -> None:
-        try:
-            self._outcome = _attempt(function, self._input)
-        except catch as crash:
-            self._crash = crash
-        self._input = None
-        self.unfinished.release()
-
-    def outcome(self) -> _Outcome:
-        self.unfinished.acquire()
-        if self._crash is not None:
-            raise self._crash
-        return self._outcome
-
-
-def _on_threads(function: Callable[[Any], Any], jobs: Iterator[_Job], count: int) -> _Outcomes:
-    """The caller's thread is one of the `count`, so nobody has to be woken for each result."""
-    waiting: SimpleQueue[_Task | None] = SimpleQueue()
-    window: deque[_Task] = deque()
-    helpers: list[threading.Thread] = []
+    window: deque[tuple[Any, Callable[[], _Outcome]]] = deque()
     room = _PATHS_PER_THREAD * count
-
-    def help_out() -> None:
-        while task := waiting.get():
-            task.run(function, BaseException)
-
-    def take() -> _Task | None:
-        try:
-            return waiting.get_nowait()
-        except Empty:
-            return None
-
     try:
         while True:
-            while room > 0 and (job := next(jobs, None)):
-                window.append(_Task(job))
-                waiting.put(window[-1])
-                room -= window[-1].cost
-                if len(helpers) + 1 < min(count, len(window)):
-                    # A daemon, so that an abandoned iterator cannot keep the process alive.
-                    helper = threading.Thread(target=help_out, name="colorhist", daemon=True)
-                    helper.start()
-                    helpers.append(helper)
+            while room > 0 and (job := first.popleft() if first else next(jobs, None)):
+                window.append((job[0], start(job[1])))
+                room -= _cost(job[0])
             if not window:
                 return
-            first = window.popleft()
-            while first.unfinished.locked() and (task := take()):
-                task.run(function, Exception)  # Ctrl-C goes straight through
-            room += first.cost
-            yield first.image, first.outcome()
+            image, outcome = window.popleft()
+            room += _cost(image)
+            yield image, outcome()
     finally:
-        while take():
-            pass
-        for _ in range(count):
-            waiting.put(None)
-        for helper in helpers:
-            if helper is not threading.current_thread():  # the garbage collector may call us
-                helper.join()
+        stopped.set()
+        if pool:  # The garbage collector may call us on one of its threads.
+            pool.shutdown(wait=threading.get_ident() == caller, cancel_futures=True)
+
+
+def _cost(image: object) -> int:
+    return 1 if isinstance(image, _PATHS) else _PATHS_PER_IMAGE
+
+
+def _started_pool(count: int) -> Executor | None:
+    """A pool of `count` running threads, or fewer if the system refuses. None stands for one."""
+    if count < 2:
+        return None
+    # A pool starts its threads as work comes, and loses the task's future if one fails to start.
+    gate, started = threading.Event(), 0
+    try:
+        from concurrent.futures import ThreadPoolExecutor
+
+        pool = ThreadPoolExecutor(count, "colorhist")
+        while started < count:
+            pool.submit(gate.wait)
+            started += 1
+        return pool
+    except RuntimeError:
+        pass
+    finally:
+        gate.set()
+    if started:
+        pool.shutdown()
+    return _started_pool(started // 2)  # Decoders need threads and memory too.

@@ -33,7 +33,7 @@ def connected(address: str | None) -> Iterator[Executor | None]:
         with connect(address, set_as_default=False) as client:
             if not client.nthreads():
                 terminal.note("The cluster has no workers yet; the work starts when one joins.")
-            yield client.get_executor()
+            yield client
     except ch.Error:
         raise
     except Exception as cause:  # a lost scheduler or a broken worker may raise any type
