@@ -59,8 +59,7 @@ def emd_matrix(
 ) -> Floats:
     """The distance from each row to each column, or between the rows if `columns` is None."""
     try:
-        # The solver itself: for a pair of photos, the checks in `ot.emd` take as long as it does.
-        from ot.lp.emd_wrap import check_result, emd_c
+        import ot
     except ImportError as error:
         raise MissingExtraError.for_extra("The earth mover's distance", "eval") from error
 
@@ -84,8 +83,10 @@ def emd_matrix(
         costs = delta_e(colors[starts[first] : starts[end], None], sources[i].lab)
         for j, block in enumerate(np.split(costs, starts[first + 1 : end] - starts[first]), first):
             problem = _balanced(targets[j], sources[i], block)
-            _, distances[i, j], _, _, outcome = emd_c(*problem, _MAX_ITERATIONS, 1)
-            check_result(outcome)
+            _, log = ot.emd(
+                *problem, _MAX_ITERATIONS, log=True, center_dual=False, check_marginals=False
+            )
+            distances[i, j] = log["cost"]
 
     for _ in map_images(fill, runs(), threads=threads):
         pass
