@@ -20,7 +20,7 @@ class LabCurve {
   /// Lab's cube root over kScale, to within 5e-7 of itself, with no division.
   static Xyz of(const Xyz& xyz) {
     // A third of the exponent gives y near u^(-1/3). The root is then u y² e^(-2/3) for e = u y³,
-    // and a quartic, as two factors, fits that power between 0.9 and 1.11.
+    // and a quartic, as two factors, fits that power between 0.9 and 1.11: tools/fit_lab.py.
     const Floats t[] = {xyz.x, xyz.y, xyz.z};
     Floats y[3], root[3], p[3], q[3];
     each_of_three([&](int k) {
