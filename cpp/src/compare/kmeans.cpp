@@ -19,6 +19,8 @@ namespace {
 
 using namespace detail;
 
+constexpr Passes kCenterPasses{/*rule=*/2, /*settling=*/3};
+
 constexpr auto kReach = static_cast<float>(kRadius);
 
 // With this few bins in all, each is a cell of its own and nothing is rounded.
@@ -115,7 +117,7 @@ class HistogramSpace {
     }
     colors.prepare(count);
     Clustering bins =
-        cluster(colors, pick(sums.data(), used), compacting(kRadius), execution, {2, 3});
+        cluster(colors, pick(sums.data(), used), compacting(kRadius), execution, kCenterPasses);
     return Histogram(std::move(bins.centers), std::move(bins.weights)).ranked();
   }
 

@@ -126,7 +126,9 @@ FixedBinning FixedBinning::clustered(double radius, double separation) {
   const Adaptive rule{radius, separation};
   validate(rule);
   const std::vector<Lab> gamut = srgb_only(lab_centers({32, 32, 32}));
-  return swatches(cluster(gamut, std::vector<double>(gamut.size(), 1), rule, {1}).colors());
+  return swatches(
+      cluster(gamut, std::vector<double>(gamut.size(), 1), rule, Execution{/*threads=*/1})
+          .colors());
 }
 
 FixedBinning FixedBinning::swatches(std::vector<Lab> colors) {

@@ -288,7 +288,8 @@ Clustering cluster(const ColorSet& points, const std::vector<double>& weights, c
     rebalance(few, centers, separation, execution);
   }
   // The histogram will count the points between the radius and the separation, so they get a say.
-  settle(few, centers, {passes.settling, std::max(radius, separation), false}, execution);
+  settle(few, centers, {passes.settling, std::max(radius, separation), /*medians=*/false},
+         execution);
   return assign(points, weights, std::move(centers), execution);
 }
 

@@ -17,6 +17,8 @@ namespace {
 
 using namespace detail;
 
+constexpr Passes kImagePasses{/*rule=*/2, /*settling=*/5, /*rebalancing=*/true};
+
 // A weight for each bin of `blank`, for one window after another.
 struct WindowCounts {
   Histogram blank;
@@ -44,7 +46,7 @@ WindowCounts count(const ImageView& image, const HistogramOptions& options, Grid
   } else if (rule != nullptr) {
     const int bits = cell_bits(rule->radius * std::min(rule->separation, 2.0));
     const Cells cells = sum_cells(reader, bits, execution);
-    Clustering clustering = cluster(cells.colors, cells.weights, *rule, execution, {2, 5, true});
+    Clustering clustering = cluster(cells.colors, cells.weights, *rule, execution, kImagePasses);
     if (!weighted && grid.rows * grid.columns == 1) {
       // The cells have counted every pixel already.
       return {Histogram(std::move(clustering.centers), clustering.weights), clustering.weights};
