@@ -7,6 +7,8 @@
 namespace colorhist::bindings {
 namespace {
 
+std::string text_of(py::handle value) { return py::str(value); }
+
 Sample sample_of(const py::array& array, const char* name) {
   const py::dtype type = array.dtype();
   const auto is = [&](char kind, py::ssize_t size) {
@@ -27,7 +29,7 @@ Sample sample_of(const py::array& array, const char* name) {
   if (is('b', 1)) {
     return Sample::boolean;
   }
-  throw std::invalid_argument(std::string(name) + " has dtype " + std::string(py::str(type)) +
+  throw std::invalid_argument(std::string(name) + " has dtype " + text_of(type) +
                               "; pass uint8, uint16, or float32 or float64 from 0 to 1");
 }
 
@@ -37,7 +39,7 @@ ImageView view_of(const py::array& array, const char* name) {
   const bool planar = array.ndim() == 2;
   if (!planar && (array.ndim() != 3 || array.shape(2) > 4)) {
     throw std::invalid_argument(std::string(name) + " has the unusable shape " +
-                                std::string(py::str(array.attr("shape"))));
+                                text_of(array.attr("shape")));
   }
   ImageView view;
   view.data = array.data();

@@ -18,11 +18,14 @@ using Sums = py::array_t<std::uint32_t, py::array::c_style>;
 void bind_checksums(py::module_& module) {
   module.attr("CHECKSUM_BLOCK") = kChecksumBlock;
 
-  module.def("checksums", [](const Bytes& bytes, std::uint64_t salt) {
-    Sums sums(bytes.size() / static_cast<py::ssize_t>(kChecksumBlock));
-    checksums(bytes.data(), sums.size(), salt, sums.mutable_data());
-    return sums;
-  });
+  module.def(
+      "checksums",
+      [](const Bytes& bytes, std::uint64_t salt) {
+        Sums sums(bytes.size() / static_cast<py::ssize_t>(kChecksumBlock));
+        checksums(bytes.data(), sums.size(), salt, sums.mutable_data());
+        return sums;
+      },
+      "blocks"_a, "salt"_a);
 
   py::class_<CheckedBlocks>(module, "CheckedBlocks")
       .def(py::init([](const Bytes& bytes, const Sums& sums, std::uint64_t salt,
@@ -33,11 +36,14 @@ void bind_checksums(py::module_& module) {
              return std::make_unique<CheckedBlocks>(bytes.data(), sums.size(), salt, sums.data(),
                                                     message);
            }),
-           py::arg("blocks").noconvert(), py::arg("sums").noconvert(), py::arg("salt"),
-           py::arg("message"), py::keep_alive<1, 2>(), py::keep_alive<1, 3>())
-      .def("check", [](const CheckedBlocks& self, std::size_t start, std::size_t stop) {
-        self.check_range(start, stop - start);
-      });
+           "blocks"_a.noconvert(), "sums"_a.noconvert(), "salt"_a, "message"_a,
+           py::keep_alive<1, 2>(), py::keep_alive<1, 3>())
+      .def(
+          "check",
+          [](const CheckedBlocks& self, std::size_t start, std::size_t stop) {
+            self.check_range(start, stop - start);
+          },
+          "start"_a, "stop"_a);
 }
 
 }  // namespace colorhist::bindings

@@ -38,7 +38,7 @@ py::ssize_t length(const Histogram& histogram) {
 
 void bind_histogram(py::module_& module) {
   py::class_<Histogram>(module, "Histogram")
-      .def(py::init(&make))
+      .def(py::init(&make), "lab"_a, "weights"_a)
       .def("__len__", &Histogram::size)
       .def("total", &Histogram::total)
       .def("lab",
@@ -65,14 +65,20 @@ void bind_histogram(py::module_& module) {
         return result;
       });
 
-  module.def("merge", [](const std::vector<Histogram>& histograms) {
-    return without_gil(1, [&](const Execution&) { return merge(histograms); });
-  });
-  module.def("mean", [](const std::vector<Histogram>& histograms, bool compact, double radius) {
-    return without_gil(1, [&](const Execution& execution) {
-      return mean(histograms, {compact, radius}, execution);
-    });
-  });
+  module.def(
+      "merge",
+      [](const std::vector<Histogram>& histograms) {
+        return without_gil(1, [&](const Execution&) { return merge(histograms); });
+      },
+      "histograms"_a);
+  module.def(
+      "mean",
+      [](const std::vector<Histogram>& histograms, bool compact, double radius) {
+        return without_gil(1, [&](const Execution& execution) {
+          return mean(histograms, {compact, radius}, execution);
+        });
+      },
+      "histograms"_a, "compact"_a, "radius"_a);
 }
 
 }  // namespace colorhist::bindings

@@ -6,7 +6,8 @@ namespace colorhist::bindings {
 
 void bind_transform(py::module_& module) {
   py::class_<SrgbTransform>(module, "SrgbTransform")
-      .def(py::init<const SrgbTransform::Curves&, const SrgbTransform::Matrix&>())
+      .def(py::init<const SrgbTransform::Curves&, const SrgbTransform::Matrix&>(), "curves"_a,
+           "matrix"_a)
       .def(
           "apply",
           [](const SrgbTransform& transform, py::array_t<std::uint8_t, py::array::c_style> pixels) {
@@ -15,7 +16,7 @@ void bind_transform(py::module_& module) {
             const py::gil_scoped_release released;
             transform.apply(data, count);
           },
-          py::arg("pixels").noconvert());
+          "pixels"_a.noconvert());
 }
 
 }  // namespace colorhist::bindings

@@ -51,6 +51,8 @@ TEST(color_worked_values) {
   CHECK(to_lab(Rgb{255, 255, 255}) == Lab{100, 0, 0});
   CHECK_NEAR(delta_e({50, 60, 20}, {55, 40, 30}), 11.6006, 1e-4);
   CHECK(delta_e({50, 0, 0}, {50, 20, 0}) == 20);
+  // The first pair of Sharma, Wu and Dalal (2005).
+  CHECK_NEAR(ciede2000({50, 2.6772, -79.7751}, {50, 0, -82.7485}), 2.0425, 5e-5);
 }
 
 TEST(color_every_type_and_length_matches_naive) {

@@ -10,7 +10,7 @@ from colorhist._api.color import ColorLike, parse_color
 from colorhist._histogram import Histogram, unwrap
 from colorhist._support.arguments import choice, flag, integers, listed, real, wrong_type
 
-_SPACES = ("rgb", "hsv", "lab")
+_SPACES = tuple(_core.Space.__members__)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +53,7 @@ class Regular:
         native_binning(self)
 
     def _build(self) -> _core.FixedBinning:
-        return _core.FixedBinning.regular(_SPACES.index(self.space), self.bins)
+        return _core.FixedBinning.regular(_core.Space[self.space], self.bins)
 
 
 @dataclass(frozen=True, kw_only=True)

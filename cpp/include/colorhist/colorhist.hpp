@@ -3,6 +3,7 @@
 
 #include "colorhist/binning.hpp"
 #include "colorhist/checksums.hpp"
+#include "colorhist/ciede2000.hpp"
 #include "colorhist/color.hpp"
 #include "colorhist/compare.hpp"
 #include "colorhist/containing.hpp"

@@ -6,7 +6,9 @@
 
 #include "base/dispatch.hpp"
 #include "color/gamut.hpp"
+#include "colorhist/ciede2000.hpp"
 #include "image/pixel_reader.hpp"
+#include "kernels/cie94.hpp"
 #include "kernels/color.hpp"
 
 namespace colorhist {
@@ -89,9 +91,9 @@ void to_lab(const ImageView& image, float* lab, const Execution& execution) {
 }
 
 double delta_e(const Lab& x, const Lab& y) {
-  const double first[] = {x.l, x.a, x.b}, second[] = {y.l, y.a, y.b};
-  // Every level gives the same bits, and the narrowest vectors have the fastest square roots.
-  return ColorKernels::baseline.delta_e_pair(first, second);
+  // Every level gives the same bits, and the baseline's narrow vectors have the fastest roots.
+  const auto lanes = [](const Lab& c) { return with_chroma(splat(c.l), splat(c.a), splat(c.b)); };
+  return std::sqrt(Lanes<double>(distance_squared<double>(lanes(x), lanes(y))).at[0]);
 }
 
 void delta_e(const float* x, const float* y, std::size_t count, float* distances) {
@@ -100,6 +102,17 @@ void delta_e(const float* x, const float* y, std::size_t count, float* distances
 
 void delta_e(const double* x, const double* y, std::size_t count, double* distances) {
   kernels<ColorKernels>().delta_e_double(x, y, count, distances);
+}
+
+double ciede2000(const Lab& x, const Lab& y) {
+  const double first[] = {x.l, x.a, x.b}, second[] = {y.l, y.a, y.b};
+  double difference = 0;
+  ciede2000(first, second, 1, &difference);
+  return difference;
+}
+
+void ciede2000(const double* x, const double* y, std::size_t count, double* differences) {
+  kernels<ColorKernels>().ciede2000(x, y, count, differences);
 }
 
 }  // namespace colorhist

@@ -1,6 +1,7 @@
 #include "kernels/color.hpp"
 
 #include "kernels/cie94.hpp"
+#include "kernels/ciede2000.hpp"
 #include "kernels/lab_pipeline.hpp"
 #include "kernels/simd/triples.hpp"
 #include "kernels/simd/vectors.hpp"
@@ -71,8 +72,8 @@ inline Xyz unpack_xyz(const std::uint64_t* words) {
   const auto low = static_cast<Uints>(*words), high = static_cast<Uints>(*words >> 32);
 #else
   const auto first = load<Uints>(words), second = load<Uints>(words + kLanes / 2);
-  const Uints low = shuffle<HalfOfWord<0> >(first, second),
-              high = shuffle<HalfOfWord<1> >(first, second);
+  const Uints low = shuffle<HalfOfWord<0>>(first, second),
+              high = shuffle<HalfOfWord<1>>(first, second);
 #endif
   return to_floats({bits_as<Ints>(low & 0x3fffffU),
                     bits_as<Ints>((low >> 20 | high << 12) & 0x3ffffcU),
@@ -164,7 +165,7 @@ struct FloatUnits {
 };
 
 // A minimax fit of the sRGB curve, weighted by its effect on Lab, which stays under 0.004. It is
-// scaled to a leading coefficient of 1, and split into factors with short chains.
+// scaled to a leading coefficient of 1, and split into factors with short chains: tools/fit_lab.py.
 inline Floats linear_light(Floats x) {
   constexpr double kWhite = FloatUnits::kRoot * FloatUnits::kRoot * FloatUnits::kRoot;
   const auto quadratic = [x](float middle, float rest) {
@@ -234,7 +235,7 @@ inline void each_triple(const T* from, std::size_t count, Run run) {
   }
 }
 
-template <class T>
+template <class T, auto Squared = distance_squared<T>>
 void delta_e(const T* x, const T* y, std::size_t count, T* distances) {
   using V = Vector<T>;
   constexpr std::size_t kBlock = 256, kCount = sizeof(V) / sizeof(T);
@@ -246,22 +247,19 @@ void delta_e(const T* x, const T* y, std::size_t count, T* distances) {
       first[i / kCount] = with_chroma(lab.x, lab.y, lab.z);
     });
     each_triple(y + 3 * start, size, [&](std::size_t i, const Triple<V>& lab) {
-      store(block + i,
-            sqrt(distance_squared<T>(first[i / kCount], with_chroma(lab.x, lab.y, lab.z))));
+      store(block + i, sqrt(Squared(first[i / kCount], with_chroma(lab.x, lab.y, lab.z))));
     });
     std::memcpy(distances + start, block, size * sizeof(T));
   }
 }
 
-double delta_e_pair(const double* x, const double* y) {
-  const auto color = [](const double* lab) {
-    return with_chroma(splat(lab[0]), splat(lab[1]), splat(lab[2]));
-  };
-  return Lanes<double>(sqrt(distance_squared<double>(color(x), color(y)))).at[0];
-}
-
-constexpr ColorKernels kKernels = {pixels_to_lab,  linear_to_lab,   bytes_to_lab, floats_to_lab,
-                                   delta_e<float>, delta_e<double>, delta_e_pair};
+constexpr ColorKernels kKernels = {pixels_to_lab,
+                                   linear_to_lab,
+                                   bytes_to_lab,
+                                   floats_to_lab,
+                                   delta_e<float>,
+                                   delta_e<double>,
+                                   delta_e<double, ciede2000_squared>};
 
 }  // namespace
 

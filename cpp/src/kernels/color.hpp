@@ -1,4 +1,4 @@
-// sRGB to Lab, and CIE94 for pairs. Every level gives the same bits, except in floats_to_lab.
+// sRGB to Lab, and distances of pairs. Every level gives the same bits, except in floats_to_lab.
 #pragma once
 
 #include "kernels/layout.hpp"
@@ -30,7 +30,7 @@ struct ColorKernels {
   /// On interleaved colors. No array needs padding.
   void (*delta_e_float)(const float* x, const float* y, std::size_t count, float* distances);
   void (*delta_e_double)(const double* x, const double* y, std::size_t count, double* distances);
-  double (*delta_e_pair)(const double* x, const double* y);
+  void (*ciede2000)(const double* x, const double* y, std::size_t count, double* distances);
 
   static const ColorKernels baseline, avx2, avx512;
 };

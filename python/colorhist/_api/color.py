@@ -1,17 +1,18 @@
-"""Single colors and arrays of them: reading typed colors, Lab, and CIE94."""
+"""Single colors and arrays of them: reading typed colors, Lab, and their differences."""
 
 import re
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from colorhist import _core
-from colorhist._support.arguments import number_array, thread_count
+from colorhist._support.arguments import choice, number_array, thread_count
 from colorhist.errors import ArgumentError
 
 ColorLike: TypeAlias = str | Sequence[int] | NDArray[np.integer[Any]]
+Formula: TypeAlias = Literal["cie94", "ciede2000"]
 
 _BARE_HEX = re.compile(r"[0-9a-f]{3}|[0-9a-f]{6}")
 _SPACED_RGB = re.compile(r"(?<=[\d%])\s+(?=\d)")
@@ -70,19 +71,26 @@ def to_lab(rgb: ArrayLike, *, threads: int | None = None) -> NDArray[np.float32]
         raise type(error)(re.sub("^image", "rgb", str(error))) from None
 
 
-def delta_e(lab1: ArrayLike, lab2: ArrayLike) -> NDArray[np.floating[Any]]:
-    """The symmetric CIE94 distance between Lab colors of shape (..., 3), which broadcast.
+def delta_e(
+    lab1: ArrayLike, lab2: ArrayLike, *, metric: Formula = "cie94"
+) -> NDArray[np.floating[Any]]:
+    """The difference between Lab colors of shape (..., 3), which broadcast.
 
-    The result is float32 if both arguments are, and float64 otherwise.
+    "cie94", in its symmetric form, is the unit of every radius and tolerance here. "ciede2000" has
+    kL = kC = kH = 1. The result is float32 if both arguments are, and float64 otherwise.
     """
+    choice(metric, "metric", get_args(Formula))
     first, second = _colors(lab1, "lab1"), _colors(lab2, "lab2")
     single = first.dtype == second.dtype == np.float32
     measure = _core.delta_e_float32 if single else _core.delta_e_float64
+    if metric == "ciede2000":
+        measure = _core.ciede2000
     try:
         first, second = np.broadcast_arrays(first, second)
     except ValueError:
         raise ArgumentError(
             f"lab1 and lab2 have shapes {first.shape} and {second.shape}, which do not broadcast"
         ) from None
-    distances: NDArray[np.floating[Any]] = measure(first, second).reshape(first.shape[:-1])[()]
+    flat: Any = measure(first, second).astype(np.float32 if single else np.float64, copy=False)
+    distances: NDArray[np.floating[Any]] = flat.reshape(first.shape[:-1])[()]
     return distances

@@ -15,10 +15,9 @@ from colorhist.errors import ArgumentError, ArgumentTypeError
 
 Item = TypeVar("Item", Histogram, Descriptor)
 
-# Those of the core come first, in the order of its enumeration.
 Metric: TypeAlias = Literal["wc", "l1", "l2", "jensen", "emd", "partial_emd"]
 METRICS: tuple[str, ...] = get_args(Metric)
-_FIRST_EMD = METRICS.index("emd")
+_EMDS = ("emd", "partial_emd")
 
 
 def are_descriptors(arguments: Mapping[str, Sequence[object]]) -> bool:
@@ -82,14 +81,14 @@ def distance(a: Item, b: Item, *, metric: Metric = "wc", radius: float = 10) -> 
 
     The last two need the `eval` extra. Descriptors take only "wc".
     """
-    number = choice(metric, "metric", METRICS)
+    choice(metric, "metric", METRICS)
     if isinstance(a, Descriptor) and isinstance(b, Descriptor):
         _check_fixed(metric, radius)
         return 1 - similarity(a, b)
     first, second = _histograms(a, b)
-    if number >= _FIRST_EMD:
+    if metric in _EMDS:
         return float(emd_matrix([first], [second], partial=metric != "emd", threads=1)[0, 0])
-    return _core.distance(first, second, number, real(radius, "radius"))
+    return _core.distance(first, second, _core.Metric[metric], real(radius, "radius"))
 
 
 def pairwise_distances(
@@ -101,7 +100,7 @@ def pairwise_distances(
     threads: int | None = None,
 ) -> NDArray[np.float64]:
     """The `distance` from each item (rows) to each of `others`, or to each other."""
-    number = choice(metric, "metric", METRICS)
+    choice(metric, "metric", METRICS)
     left: list[Any] = listed(histograms, "histograms", "histograms or descriptors")
     right: list[Any] = (
         [] if others is None else listed(others, "others", "histograms or descriptors")
@@ -113,6 +112,8 @@ def pairwise_distances(
         return _core.descriptor_distances(natives(left), targets, workers)
     rows = unwrap_all(left, "histograms")
     columns = None if others is None else unwrap_all(right, "others")
-    if number >= _FIRST_EMD:
+    if metric in _EMDS:
         return emd_matrix(rows, columns, partial=metric != "emd", threads=workers)
-    return _core.pairwise_distances(rows, columns, number, real(radius, "radius"), workers)
+    return _core.pairwise_distances(
+        rows, columns, _core.Metric[metric], real(radius, "radius"), workers
+    )

@@ -34,7 +34,6 @@ Weighting: TypeAlias = Literal[
 Accumulation: TypeAlias = Literal["additive", "multiplicative"]
 ChannelOrder: TypeAlias = Literal["rgb", "bgr"]
 
-# In the order of the core's enumerations.
 WEIGHTINGS: tuple[str | None, ...] = (None, *get_args(Weighting))
 ACCUMULATIONS: tuple[str | None, ...] = (None, *get_args(Accumulation))
 
@@ -83,11 +82,13 @@ class _Extraction(NamedTuple):
             if weights.dtype.char not in "?BHfd":
                 weights = weights.astype(np.float64)
         rows, columns = integers(self.grid, "grid", 2)
+        choice(named, "weighting", WEIGHTINGS)
+        choice(self.accumulation, "accumulation", ACCUMULATIONS)
         options = _core.HistogramOptions(
             native_binning(self.binning),
-            choice(named, "weighting", WEIGHTINGS),
+            _core.Weighting[named or "none"],
             integer(self.neighborhood, "neighborhood", low=3),
-            choice(self.accumulation, "accumulation", ACCUMULATIONS),
+            _core.Accumulation[self.accumulation or "none"],
             rows,
             columns,
             real(self.exponent, "exponent"),
