@@ -88,6 +88,7 @@ set(binding_sources
     bindings/search.cpp
     bindings/segments.cpp
     bindings/transform.cpp
+    bindings/upgrade.cpp
     bindings/words.cpp
 )
 

@@ -1,13 +1,47 @@
 """Images, folders and spies for the tests of the index."""
 
 import os
+import subprocess
+import sys
+import textwrap
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pytest
 from PIL import Image
 
 import colorhist as ch
+from internals import describe_file
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX")
+
+# Small batches and tiers make a few files go through many commits and merges.
+PRELUDE = f"""
+import itertools, os, sys
+sys.path.insert(0, {str(Path(__file__).parent)!r})
+import colorhist as ch
+from colorhist.index.storage import compaction
+from colorhist.index.sync import update
+from colorhist.index.storage import writer
+from index_support import add, described
+update._BATCH_FILES, compaction._TIERS = 2, (4, 16, 64)
+def say(*words): print(*words, flush=True)
+"""
+
+
+@contextmanager
+def running(code, *arguments):
+    """A Python process that is killed when the block ends."""
+    command = [sys.executable, "-c", PRELUDE + textwrap.dedent(code), *map(str, arguments)]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as child:
+        try:
+            yield child
+        finally:
+            child.kill()
 
 
 def picture(seed):
@@ -47,6 +81,10 @@ def entries(seeds):
     return {f"id{seed:04}": described(seed) for seed in seeds}
 
 
+def is_provisional(descriptor):
+    return bool(descriptor._described.facts().provisional)
+
+
 def counts(report):
     return report.added, report.updated, report.removed, len(report.failed)
 
@@ -67,9 +105,9 @@ def watch_decoding(monkeypatch, before=lambda path: None, after=lambda path: Non
     def spy(path, **options):
         paths.append(path)
         before(path)
-        descriptor = ch.describe(path, **options)
+        descriptor = describe_file(path, **options)
         after(path)
         return descriptor
 
-    monkeypatch.setattr("colorhist.index.sync.worker.describe", spy)
+    monkeypatch.setattr("colorhist.index.sync.worker.describe_file", spy)
     return paths

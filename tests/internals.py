@@ -5,7 +5,7 @@ from colorhist._api import emd
 from colorhist._api.color import parse_color
 from colorhist._api.extract import WEIGHTINGS
 from colorhist._core import COLOR_WORDS
-from colorhist._descriptor import COLUMNS, Segment, pack, unpack
+from colorhist._descriptor import COLUMNS, Segment, describe_file, pack, unpack
 from colorhist._support import budget
 from colorhist._support.batch import map_images
 from colorhist.cli import COMMANDS, outputs, progress, refresh
@@ -21,7 +21,7 @@ from colorhist.index.search.containing import search_containing
 from colorhist.index.search.regions import search_region
 from colorhist.index.search.selection import Selection
 from colorhist.index.storage import catalog
-from colorhist.index.storage.catalog import CATALOG_FILE, FORMAT_VERSION
+from colorhist.index.storage.catalog import FORMAT_VERSION
 from colorhist.reading import find_images, load_pixels
 from colorhist.reading.failures import failure
 from colorhist.reading.profiles.default_cmyk import press_profile

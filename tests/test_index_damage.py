@@ -51,9 +51,15 @@ def relist(**changes):
 
 
 def overwrite(file, offset, data):
+    file.chmod(0o644)
     with open(file, "r+b") as stream:
         stream.seek(offset)
         stream.write(data)
+
+
+def cut(file, size):
+    file.chmod(0o644)
+    os.truncate(file, size)
 
 
 def swap(path):
@@ -64,8 +70,8 @@ def swap(path):
 
 
 DAMAGE = {
-    "truncated segment": lambda path: os.truncate(segments(path)[0], 5000),
-    "empty segment": lambda path: os.truncate(segments(path)[0], 0),
+    "truncated segment": lambda path: cut(segments(path)[0], 5000),
+    "empty segment": lambda path: cut(segments(path)[0], 0),
     "missing segment": lambda path: segments(path)[0].unlink(),
     "swapped segments": swap,
     "overwritten descriptor": lambda path: overwrite(segments(path)[0], 9000, b"\x5a" * 8),
@@ -97,7 +103,7 @@ def test_damage_is_refused(path, damage):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (sql("PRAGMA user_version = 2"), "newer format 2; upgrade"),
+        (sql("PRAGMA user_version = 3"), "newer format 3; upgrade"),
         (sql("PRAGMA application_id = 7"), "not a colorhist index"),
         (
             sql("UPDATE meta SET value = ? WHERE name = 'descriptor'", json.dumps({"version": 9})),
@@ -141,7 +147,7 @@ def test_only_orphaned_segments_are_swept(path):
 @pytest.mark.skipif(os.name == "nt", reason="Windows does not let a mapped file shrink")
 def test_a_segment_cut_short_under_a_reader(path):
     with ch.Index(path) as index:
-        os.truncate(segments(path)[0], 100)
+        cut(segments(path)[0], 100)
         with pytest.raises(ch.IndexFormatError, match="changed size"):
             index.search(described(0))
 
@@ -205,19 +211,21 @@ class TestTooLargeToCheckOnOpening:
         with pytest.raises(ch.IndexFormatError, match="not the file"):
             ch.Index(path)
 
-    def test_verify_and_compaction_find_the_damage(self, path):
+    def test_verify_finds_the_damage_and_compaction_goes_around_it(self, path):
         with ch.Index(path) as index:
             index.verify()
             assert contents(index) == entries(range(1, 20))
         DAMAGE["overwritten descriptor"](path)
-        before = set(segments(path))
+        bad = segments(path)[0]
         with ch.Index(path) as index:
+            for seed in range(20, 30):
+                add(index, [seed])
+            assert index.remove(entries(range(20, 25))) == 5
+            assert list(index) == list(entries([*range(1, 20), *range(25, 30)]))
             with pytest.raises(ch.IndexFormatError, match="checksum"):
                 index.verify()
-            add(index, [20])
-            with pytest.raises(ch.IndexFormatError, match="checksum"):
-                add(index, [21])
-        assert before < set(segments(path))
+        assert bad in segments(path)
+        assert len(segments(path)) <= 4
 
     @pytest.mark.parametrize("section", ["offsets", "lookup", "keys", *COLUMNS, "checksums"])
     def test_damage_never_changes_an_answer(self, large, tmp_path, section):
@@ -249,7 +257,7 @@ class TestTooLargeToCheckOnOpening:
             start, data = rng.randrange(64, rng.choice([400, size])), bytearray(sound[:size])
             count = min(rng.choice([1, 4000]), size - start)
             data[start : start + count] = rng.randbytes(count)
-            file.write_bytes(data + documented_checksums(data, file.name))
+            overwrite(file, 0, data + documented_checksums(data, file.name))
             refused += 1
             with ch.Index(path) as index, suppress(ch.IndexFormatError):
                 hits = index.search(described(0), k=20) + index.search(

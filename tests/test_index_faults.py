@@ -4,48 +4,26 @@ import errno
 import os
 import random
 import shutil
-import subprocess
-import sys
 import tempfile
-import textwrap
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
 import colorhist as ch
-from index_support import add, contents, counts, described, entries, fill, segments
-
-posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX")
-
-# Small batches and tiers make a few files go through many commits and merges.
-PRELUDE = f"""
-import itertools, os, sys
-sys.path.insert(0, {str(Path(__file__).parent)!r})
-import colorhist as ch
-from colorhist.index.storage import compaction
-from colorhist.index.sync import update
-from colorhist.index.storage import writer
-from index_support import add, described
-update._BATCH_FILES, compaction._TIERS = 2, (4, 16, 64)
-def say(*words): print(*words, flush=True)
-"""
-
-
-@contextmanager
-def running(code, *arguments):
-    """A Python process that is killed when the block ends."""
-    command = [sys.executable, "-c", PRELUDE + textwrap.dedent(code), *map(str, arguments)]
-    with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-    ) as child:
-        try:
-            yield child
-        finally:
-            child.kill()
+from index_support import (
+    add,
+    contents,
+    counts,
+    described,
+    entries,
+    fill,
+    posix_only,
+    running,
+    segments,
+)
 
 
 def kill_soon(child, rng, lines):

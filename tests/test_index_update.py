@@ -124,7 +124,7 @@ def test_a_moved_library_is_not_decoded(index, tmp_path, folder, expected, decod
     assert contents(index) == moved(expected, folder, new)
     report = index.update(new)
     assert (report.added, report.removed, list(report.failed)) == (0, 0, [str(new / "bad.jpg")])
-    assert decoded == []
+    assert decoded == [str(new / "bad.jpg")]
     (new / "0000.bmp").unlink()
     assert counts(index.update(new)) == (0, 0, 1, 1)
 
@@ -143,7 +143,7 @@ def test_a_bad_file_is_decoded_once_until_it_changes(index, folder, decoded, mon
     assert (counts(first), counts(second)) == ((0, 0, 1, 1), (0, 0, 0, 1))
     assert first.failed == second.failed
     assert (bad in index, decoded) == (False, [str(bad)])
-    monkeypatch.setattr("PIL.__version__", "99")
+    monkeypatch.setattr("colorhist.index.sync.records.decoder_versions", lambda: "newer")
     index.update(folder)
     assert decoded == [str(bad)] * 2
     write(bad, 7)

@@ -48,6 +48,7 @@ void bind_palette(py::module_& module);
 void bind_compare(py::module_& module);
 void bind_checksums(py::module_& module);
 void bind_descriptor(py::module_& module);
+void bind_upgrade(py::module_& module);
 void bind_segments(py::module_& module);
 void bind_overview(py::module_& module);
 void bind_search(py::module_& module);

@@ -33,6 +33,7 @@ PYBIND11_MODULE(_core, module) {
   bind_compare(module);
   bind_checksums(module);
   bind_descriptor(module);
+  bind_upgrade(module);
   bind_segments(module);
   bind_overview(module);
   bind_search(module);

@@ -21,4 +21,5 @@
 #include "colorhist/search.hpp"
 #include "colorhist/subject.hpp"
 #include "colorhist/transform.hpp"
+#include "colorhist/upgrade.hpp"
 #include "colorhist/words.hpp"

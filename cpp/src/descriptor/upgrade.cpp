@@ -1,8 +1,11 @@
 // Descriptors as bytes, and the way from the bytes of each earlier version to today's.
+#include "colorhist/upgrade.hpp"
+
 #include <algorithm>
 #include <cstring>
 #include <string>
 
+#include "base/parallel.hpp"
 #include "base/require.hpp"
 #include "colorhist/descriptor.hpp"
 #include "descriptor/color_layout.hpp"
@@ -94,6 +97,17 @@ Descriptor from_bytes(int version, const void* bytes, std::size_t size) {
   }
   each_column([&](const char*, auto& part) { take(next, part); }, descriptor);
   return descriptor;
+}
+
+std::vector<Descriptor> from_bytes(int version, const void* bytes, std::size_t size,
+                                   std::size_t count, const Execution& execution) {
+  constexpr std::size_t kRowsPerTask = 16;
+  std::vector<Descriptor> descriptors(count);
+  parallel_each(count, kRowsPerTask, execution, [&](std::size_t row, const Worker&) {
+    descriptors[row] =
+        from_bytes(version, static_cast<const std::uint8_t*>(bytes) + row * size, size);
+  });
+  return descriptors;
 }
 
 }  // namespace colorhist

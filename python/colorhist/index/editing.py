@@ -71,7 +71,7 @@ def move(writer: Writer, source: str, target: str) -> int:
         if len(rows := part.rows(old)):
             keys, columns = compaction.gather([(part.segment, rows)])
             keys = [new + key[len(old) :] for key in keys]
-            staged.append(writer.store.write(keys, columns))
+            staged.append(writer.write(keys, columns))
             in_the_way = snapshot.find(keys)
             removed += [Places(np.full(len(rows), number), rows), in_the_way]
             replaced += compress(keys, in_the_way.found())

@@ -21,7 +21,8 @@ from colorhist.index.search.searchable import PathLike, Searchable
 from colorhist.index.search.selection import IdMasks
 from colorhist.index.storage.locks import WriterLock
 from colorhist.index.storage.store import Store
-from colorhist.index.storage.writer import Writer, write
+from colorhist.index.storage.writer import Writer, migrate, write
+from colorhist.index.sync.records import Quality
 from colorhist.index.sync.update import Progress, Update, UpdateReport
 from colorhist.reading import ImageLike
 
@@ -57,6 +58,8 @@ class Index(Searchable):
         self._store = Store(folder, create=not read_only)
         self._lock = WriterLock(folder, self._timeout)
         self._id_masks = IdMasks()
+        if not read_only:
+            migrate(self._store)
 
     @property
     def path(self) -> str | None:
@@ -112,6 +115,7 @@ class Index(Searchable):
         self,
         folder: PathLike,
         *,
+        previews: bool = False,
         threads: int | None = None,
         executor: Executor | None = None,
         progress: Progress | None = None,
@@ -121,15 +125,20 @@ class Index(Searchable):
         Only new and changed files are decoded, and work is committed about once a second. Other
         folders, ids from `add` and files that cannot be reached just now keep their entries.
 
+        `previews` describes a file by its embedded thumbnail if it has a good one, which is much
+        faster and a little worse. The next plain `update` reads those files in full.
+
         `progress(done, total)` counts the files seen while `total` is None, then the files read.
         """
         path, workers = path_argument(folder, "folder"), thread_count(threads)
+        quality = Quality.PREVIEW if flag(previews, "previews") else Quality.FULL
         if progress is not None and not callable(progress):
             raise wrong_type("progress", "a function of (done, total)", progress)
 
         def run(writer: Writer) -> UpdateReport:
             root = spelling(self._store.snapshot(), path)
-            return Update(writer, root, progress or (lambda *_: None)).run(workers, executor)
+            update = Update(writer, root, quality, progress or (lambda *_: None))
+            return update.run(workers, executor)
 
         return self._write(run)
 

@@ -1,17 +1,16 @@
 """The SQLite database that lists an index's segments and the files it has seen."""
 
 import hashlib
-import json
 import os
 import sqlite3
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
-from colorhist._descriptor import SETTINGS
 from colorhist.errors import ArgumentError, IndexFormatError, IndexNotFoundError
 from colorhist.index.failures import damaged, explained, title
-from colorhist.index.storage.locks import SQLITE
+from colorhist.index.storage.locks import CATALOG_FILE, LOCK_FILE, SqliteUser, identity, patiently
+from colorhist.index.storage.schema import CURRENT, SCHEMAS, Schema
 from colorhist.index.storage.segment import FILE_NAME, SegmentInfo
 
 T = TypeVar("T")
@@ -19,13 +18,14 @@ Database: TypeAlias = sqlite3.Connection
 Listing: TypeAlias = Sequence[tuple[SegmentInfo, bytes | None]]
 """Segments, each with a bit for every removed row, or None if there are none."""
 
-FORMAT_VERSION = 1
-CATALOG_FILE = "catalog.sqlite"
+FORMAT_VERSION = 2
 
 _APPLICATION_ID = int.from_bytes(b"ClrH")
 # Only a commit in progress keeps anybody waiting for the catalog.
 _BUSY_SECONDS = 60
-_SCHEMA = (
+# SQLite itself waits only this long, since neither Ctrl-C nor a fork can get past it.
+_ATTEMPT_SECONDS = 0.25
+_FORMAT_1 = (
     "CREATE TABLE meta (name TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID",
     "CREATE TABLE segments (name TEXT NOT NULL, rows INTEGER NOT NULL,"
     " key_bytes INTEGER NOT NULL, removed BLOB)",
@@ -34,11 +34,17 @@ _SCHEMA = (
     " ctime INTEGER NOT NULL, digest BLOB, failure TEXT, PRIMARY KEY (folder, name)) WITHOUT ROWID",
     "CREATE INDEX files_by_contents ON files (size, mtime, digest)",
     f"PRAGMA application_id = {_APPLICATION_ID}",
-    f"PRAGMA user_version = {FORMAT_VERSION}",
+)
+_FORMAT_1_TO_2 = (
+    "ALTER TABLE segments ADD COLUMN descriptor TEXT",
+    "ALTER TABLE files ADD COLUMN quality INTEGER NOT NULL DEFAULT 0",
+    # Format 1 has sound files among these, which were read while memory was short.
+    "DELETE FROM files WHERE failure IS NOT NULL",
+    "PRAGMA user_version = 2",
 )
 
 
-class Catalog:
+class Catalog(SqliteUser):
     """A checked connection to the catalog in the folder `path`, or to one in memory."""
 
     def __init__(self, path: str | None, *, create: bool) -> None:
@@ -47,14 +53,14 @@ class Catalog:
         self._database: Database | None = None
         self._identity: object = None
         self._closed = False
-        with SQLITE, explained(path, "open"):
-            if path is not None:
-                _prepare_folder(path, create)
-            self._connect(create)
+        super().__init__()
+        if path is not None:
+            self._use("open", lambda: _prepare_folder(path, create))
+        self._use("open", lambda: self._connect(create))
 
     def close(self) -> None:
         """Ends the connection for good."""
-        with SQLITE:
+        with self._in_use:
             self._closed = True
             self._disconnect()
 
@@ -62,21 +68,27 @@ class Catalog:
         self._disconnect()
 
     # These take functions because Ctrl-C can keep a context manager written in Python from ever
-    # seeing the end of its block, and the transaction would stay open.
+    # seeing the end of its block, and the transaction would stay open. A function is run again if
+    # the catalog turns out to be busy.
     def read(self, action: Callable[..., T], *arguments: object) -> T:
         """`action(database, *arguments)` on a consistent view. Nobody can commit meanwhile."""
-        with SQLITE, explained(self.path, "read"):
-            return _transact(self._connection(), "BEGIN", action, *arguments)
+        return self._use("read", lambda: transact(self._connection(), "BEGIN", action, *arguments))
 
     def write(self, action: Callable[..., object], *arguments: object) -> None:
         """Commits what `action(database, *arguments)` does, unless it raises."""
-        with SQLITE, explained(self.path, "write to"):
-            _transact(self._connection(), "BEGIN IMMEDIATE", action, *arguments)
+        begin = "BEGIN IMMEDIATE"
+        self._use("write to", lambda: transact(self._connection(), begin, action, *arguments))
 
     def state(self) -> object:
         """A value that changes with any entry. Every search asks for it, so it is kept cheap."""
-        with SQLITE, explained(self.path, "read"):
-            return get_meta(self._connection(), "state")
+        return self._use("read", lambda: get_meta(self._connection(), "state"))
+
+    def _use(self, verb: str, action: Callable[[], T]) -> T:
+        def attempt() -> T:
+            with self._in_use, explained(self.path, verb):
+                return action()
+
+        return patiently(attempt, _BUSY_SECONDS)
 
     def _connection(self) -> Database:
         if self._closed:
@@ -89,11 +101,9 @@ class Catalog:
     def _current_identity(self) -> object:
         if self._file is None:
             return None
-        try:
-            status = os.stat(self._file)
-        except FileNotFoundError:
-            raise _not_found(self.path) from None
-        return os.getpid(), status.st_dev, status.st_ino
+        if (found := identity(self._file)) is None:
+            raise not_found(self.path)
+        return os.getpid(), found
 
     def _disconnect(self) -> None:
         database, self._database = self._database, None
@@ -102,24 +112,18 @@ class Catalog:
 
     def _connect(self, create: bool) -> Database:
         self._disconnect()
-        # Even a reader asks for write access, to roll back what a killed writer left. SQLite
-        # settles for reading if that is all it can get.
-        mode = "rwc" if create else "rw"
-        address = ":memory:" if self._file is None else f"{_uri(self._file)}?mode={mode}"
-        database = sqlite3.connect(
-            address, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True
-        )
+        database = connect(self._file, create=create)
         try:
             self._identity = self._current_identity()
-            ready = _transact(database, "BEGIN", self._check)
+            ready = transact(database, "BEGIN", self._check)
             if not ready and not create:
-                raise _not_found(self.path)
+                raise not_found(self.path)
             # Making and deleting a journal takes most of a commit's time. Keeping it also makes the
             # commit durable without a sync of the folder.
             database.execute("PRAGMA journal_mode = PERSIST")
             database.execute("PRAGMA journal_size_limit = 1048576")
             if not ready:
-                _transact(database, "BEGIN IMMEDIATE", self._initialize)
+                transact(database, "BEGIN IMMEDIATE", self._initialize)
         except BaseException:
             database.close()
             raise
@@ -127,12 +131,8 @@ class Catalog:
         return database
 
     def _initialize(self, database: Database) -> None:
-        if self._check(database):
-            return  # another process was quicker
-        for statement in _SCHEMA:
-            database.execute(statement)
-        set_meta(database, "descriptor", _settings())
-        write_listing(database, [])
+        if not self._check(database):  # or another process was quicker
+            initialize(database)
 
     def _check(self, database: Database) -> bool:
         """True for a catalog that we can use, False for one whose creation never finished."""
@@ -143,22 +143,63 @@ class Catalog:
             if self.path is not None:
                 _require_unused(self.path, os.listdir(self.path))
             return False
-        (version,) = database.execute("PRAGMA user_version").fetchone()
-        if version > FORMAT_VERSION:
-            raise IndexFormatError(
-                f"{title(self.path)} has the newer format {version}; upgrade colorhist to use it"
-            )
-        if version != FORMAT_VERSION:
+        if (version := format_of(database, self.path)) < 1:
             raise damaged(self.path, f"there is no format {version}")
-        if (settings := get_meta(database, "descriptor")) != _settings():
-            raise IndexFormatError(
-                f"{title(self.path)} was made with other descriptor settings ({settings!r});"
-                " use the version of colorhist that made it, or build a new one"
-            )
+        _schema(get_meta(database, "descriptor"), self.path)
         return True
 
 
-def _transact(database: Database, begin: str, action: Callable[..., T], *arguments: object) -> T:
+def connect(file: str | None, *, create: bool) -> Database:
+    """An unchecked connection to a file, or to a new database in memory."""
+    # Even a reader asks for write access, to roll back what a killed writer left. SQLite settles
+    # for reading if that is all it can get.
+    address = ":memory:" if file is None else f"{_uri(file)}?mode={'rwc' if create else 'rw'}"
+    database = sqlite3.connect(
+        address, timeout=_ATTEMPT_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+    )
+    database.execute("PRAGMA fullfsync = ON")  # without it, macOS leaves data in the drive's cache
+    return database
+
+
+def initialize(database: Database) -> None:
+    """Makes a blank database the catalog of an empty index."""
+    for statement in (*_FORMAT_1, *_FORMAT_1_TO_2):
+        database.execute(statement)
+    set_meta(database, "descriptor", CURRENT.settings)
+    write_listing(database, [])
+
+
+def format_of(database: Database, path: str | None) -> int:
+    """The version of a catalog's format. One that is newer than ours is refused."""
+    version: int = database.execute("PRAGMA user_version").fetchone()[0]
+    if version > FORMAT_VERSION:
+        raise IndexFormatError(
+            f"{title(path)} has the newer format {version}; upgrade colorhist to use it"
+        )
+    return version
+
+
+def upgrade(database: Database, path: str | None) -> None:
+    """Brings the tables to today's format. The segments stay as they are, marked as outdated."""
+    if format_of(database, path) == 1:
+        listing = read_listing(database, path)
+        for statement in _FORMAT_1_TO_2:
+            database.execute(statement)
+        set_meta(database, "descriptor", CURRENT.settings)
+        write_listing(database, listing)
+
+
+def _schema(settings: object, path: str | None) -> Schema:
+    if not isinstance(settings, str) or settings not in SCHEMAS:
+        raise IndexFormatError(
+            f"{title(path)} was made with other descriptor settings ({settings!r});"
+            " use the version of colorhist that made it, or build a new one"
+        )
+    return SCHEMAS[settings]
+
+
+def transact(database: Database, begin: str, action: Callable[..., T], *arguments: object) -> T:
+    """`action(database, *arguments)`, in a transaction that the statement `begin` starts."""
     with database:
         database.execute(begin)
         return action(database, *arguments)
@@ -170,7 +211,8 @@ def _uri(file: str) -> str:
     return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
 
 
-def _not_found(path: str | None) -> IndexNotFoundError:
+def not_found(path: str | None) -> IndexNotFoundError:
+    """The error for a path with no index."""
     return IndexNotFoundError(f"there is no index at {path!r}")
 
 
@@ -190,7 +232,7 @@ def _prepare_folder(path: str, create: bool) -> None:
     if CATALOG_FILE not in names:
         _require_unused(path, names)
         if not create:
-            raise _not_found(path)
+            raise not_found(path)
         os.makedirs(path, exist_ok=True)
     elif not os.path.getsize(os.path.join(path, CATALOG_FILE)):
         _require_unused(path, names)  # before SQLite takes it for a new database
@@ -198,15 +240,11 @@ def _prepare_folder(path: str, create: bool) -> None:
 
 def _require_unused(path: str, listed: list[str]) -> None:
     """Only a folder that has nothing to lose may become a new index."""
-    names = set(listed) - {CATALOG_FILE, CATALOG_FILE + "-journal"}
+    names = set(listed) - {CATALOG_FILE, CATALOG_FILE + "-journal", LOCK_FILE}
     if any(map(FILE_NAME.fullmatch, names)):
         raise damaged(path, f"{CATALOG_FILE} is missing or empty")
     if names:
         raise _foreign(path)
-
-
-def _settings() -> str:
-    return json.dumps(SETTINGS)
 
 
 def get_meta(database: Database, name: str) -> Any:
@@ -220,36 +258,47 @@ def set_meta(database: Database, name: str, value: str | bytes) -> None:
     database.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (name, value))
 
 
-def _digest(listing: Listing) -> bytes:
+def _digest(rows: Sequence[Sequence[Any]]) -> bytes:
     digest = hashlib.sha256()
-    for info, removed in listing:
-        digest.update(" ".join(map(str, info)).encode() + b"\n" + (removed or b""))
+    for name, count, key_bytes, removed, *settings in rows:
+        digest.update(f"{name} {count} {key_bytes}\n".encode() + (removed or b""))
+        digest.update("".join(filter(None, settings)).encode())
     return digest.digest()
 
 
 def write_listing(database: Database, listing: Listing) -> None:
     """Replaces the list of segments."""
     database.execute("DELETE FROM segments")
-    rows = [(*info, removed) for info, removed in listing]
-    database.executemany("INSERT INTO segments VALUES (?, ?, ?, ?)", rows)
-    set_meta(database, "state", _digest(listing))
+    rows = [
+        (*info[:3], removed, None if info.schema == CURRENT else info.schema.settings)
+        for info, removed in listing
+    ]
+    database.executemany("INSERT INTO segments VALUES (?, ?, ?, ?, ?)", rows)
+    set_meta(database, "state", _digest(rows))
 
 
 def read_listing(database: Database, path: str | None) -> Listing:
     """The list of segments, checked."""
-    query = "SELECT name, rows, key_bytes, removed FROM segments ORDER BY rowid"
-    listing = [(SegmentInfo(*row[:3]), row[3]) for row in database.execute(query).fetchall()]
+    usual = _schema(get_meta(database, "descriptor"), path)
+    rows = database.execute("SELECT * FROM segments ORDER BY rowid").fetchall()
+    if any(len(row) < 4 or not {*row[4:]} <= {None, *SCHEMAS} for row in rows):
+        raise damaged(path, "its catalog has a segment of an unknown kind")
+    # Format 1 has no fifth column.
+    listing = [
+        (SegmentInfo(name, count, key_bytes, SCHEMAS[own[0]] if any(own[:1]) else usual), removed)
+        for name, count, key_bytes, removed, *own in rows
+    ]
     for info, removed in listing:
         if not (
             isinstance(info.name, str)
             and FILE_NAME.fullmatch(info.name)
-            and all(isinstance(number, int) and number >= 0 for number in info[1:])
+            and all(isinstance(number, int) and number >= 0 for number in info[1:3])
             and 0 < info.rows < 2**32
             and isinstance(removed, bytes | None)
             and (removed is None or len(removed) == (info.rows + 7) // 8)
         ):
             raise damaged(path, "its catalog has a segment out of range")
     # Without this, a lost row would have us delete a good segment as an orphan.
-    if get_meta(database, "state") != _digest(listing):
+    if get_meta(database, "state") != _digest(rows):
         raise damaged(path, "its list of segments has the wrong checksum")
     return listing

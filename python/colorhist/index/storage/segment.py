@@ -8,23 +8,24 @@ import os
 import re
 import zlib
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, NamedTuple, TypeAlias
+from typing import IO, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from colorhist import _core
-from colorhist._descriptor import COLUMNS, Descriptor, unpack
+from colorhist._descriptor import Descriptor, wrap_descriptor
 from colorhist.errors import IndexFormatError
 from colorhist.index.failures import damaged
 from colorhist.index.keys import Id, prefix_end, to_id
+from colorhist.index.storage.schema import CURRENT, Schema
 
 Rows: TypeAlias = NDArray[np.intp]
-ColumnSource: TypeAlias = Callable[[str], Iterable[NDArray[np.uint8]]]
-"""Gives the rows of a named column, in as many contiguous pieces as it likes."""
+Columns: TypeAlias = dict[str, NDArray[np.uint8]]
+"""Some descriptors, as a contiguous array of rows for each column."""
 
 FILE_NAME = re.compile(r"[0-9a-f]{32}\.segment")
 
@@ -43,11 +44,12 @@ class SegmentInfo(NamedTuple):
     name: str
     rows: int
     key_bytes: int
+    schema: Schema = CURRENT
 
     def layout(self) -> tuple[dict[str, int], int]:
         """Where each section starts, and the size of the file."""
         sizes = {"offsets": 8 * (self.rows + 1), "lookup": 8 * self.rows, "keys": self.key_bytes}
-        sizes |= {name: width * self.rows for name, width in COLUMNS.items()}
+        sizes |= {name: width * self.rows for name, width in self.schema.columns}
         starts, end = {}, len(self.header())
         for section, size in sizes.items():
             starts[section] = end + -end % _ALIGNMENT
@@ -75,32 +77,36 @@ def hash_keys(keys: Sequence[bytes]) -> NDArray[np.uint64]:
 
 
 def write_segment(
-    write: Callable[[Any], object], info: SegmentInfo, keys: Sequence[bytes], source: ColumnSource
+    file: IO[bytes] | mmap.mmap, info: SegmentInfo, keys: Sequence[bytes], rows: Iterable[Columns]
 ) -> None:
-    """Writes a segment of sorted, different keys."""
+    """Writes sorted, different keys and their rows, in any number of batches, to a blank file."""
+    starts, _ = info.layout()
+    ends = {"header": 0, **starts}
+
+    def append(section: str, data: Any) -> None:
+        file.seek(ends[section])
+        ends[section] += file.write(data)
+
     offsets = np.zeros(info.rows + 1, _WORD)
     offsets[1:] = np.fromiter(map(len, keys), np.uint64, info.rows).cumsum()
     lookup = np.sort(hash_keys(keys) | np.arange(info.rows, dtype=np.uint64)).astype(_WORD)
-    own: dict[str, Any] = {"offsets": offsets, "lookup": lookup, "keys": b"".join(keys)}
-    sums, unsummed, written = bytearray(), bytearray(), 0
+    append("header", info.header())
+    append("offsets", offsets)
+    append("lookup", lookup)
+    append("keys", b"".join(keys))
+    for batch in rows:
+        for name, column in batch.items():
+            append(name, column)
+    file.seek(starts["checksums"])
+    file.write(bytes(_SUM.itemsize))  # so that the last block's padding can be read
+    append("checksums", np.concatenate(list(_checksums(file, info))))
 
-    def put(data: Any) -> None:
-        nonlocal written
-        write(data)
-        block = (written - len(unsummed)) // _BLOCK
-        written += memoryview(data).nbytes
-        unsummed.extend(memoryview(data).cast("B"))
-        sums.extend(_core.checksums(np.frombuffer(unsummed, np.uint8), info.salt() + block).data)
-        del unsummed[: len(unsummed) - len(unsummed) % _BLOCK]
 
-    put(info.header())
-    *sections, (_, end) = info.layout()[0].items()
-    for section, start in sections:
-        put(bytes(start - written))
-        for piece in [own[section]] if section in own else source(section):
-            put(piece)
-    put(bytes(end - written))
-    write(sums)
+def _checksums(file: IO[bytes] | mmap.mmap, info: SegmentInfo) -> Iterator[NDArray[np.uint32]]:
+    file.seek(0)
+    for piece in pieces(info.layout()[0]["checksums"], _CHECKED_AT_ONCE):
+        data = np.frombuffer(file.read(piece.stop - piece.start), np.uint8)
+        yield _core.checksums(data, info.salt() + piece.start // _BLOCK)
 
 
 class Segment:
@@ -111,18 +117,33 @@ class Segment:
         starts, self.size = info.layout()
         if len(data) != self.size:
             raise self._damaged(f"has {len(data)} bytes instead of {self.size}")
-        if data[: len(info.header())] != info.header():
-            raise self._damaged("is not the file that the catalog describes")
         self._starts = starts
-        self.blocks = self._unchecked_blocks()
-        """Whoever reads `columns` checks the bytes here first."""
+        self._blocks = self._unchecked_blocks()
+        self.is_damaged = False
+        """Whether `verify` has failed."""
         self._offsets = np.frombuffer(data, _WORD, info.rows + 1, starts["offsets"])
         # For single values, this is several times faster than the array.
         self._offset_at = self._offsets.data
-        self.columns: dict[str, NDArray[np.uint8]] = {
+        self._stored: Columns = {
             name: np.frombuffer(data, np.uint8, info.rows * width, starts[name]).reshape(-1, width)
-            for name, width in COLUMNS.items()
+            for name, width in info.schema.columns
         }
+
+    @property
+    def columns(self) -> Columns:
+        """All rows, in the columns of today's descriptor."""
+        return self._stored
+
+    @property
+    def blocks(self) -> _core.CheckedBlocks:
+        """Whoever reads `columns` checks the bytes here first."""
+        return self._blocks
+
+    def take(self, rows: Rows) -> Columns:
+        """A copy of some rows of `columns`, which the caller has checked."""
+        taken = {name: column.take(rows, axis=0) for name, column in self._stored.items()}
+        self.release()
+        return taken
 
     def _unchecked_blocks(self) -> _core.CheckedBlocks:
         end = self._starts["checksums"]
@@ -136,7 +157,7 @@ class Segment:
     def _check(self, section: str, start: int, stop: int) -> int:
         """Checks a range of a section's bytes, and returns where the section starts."""
         base = self._starts[section]
-        self.blocks.check(base + start, base + stop)
+        self._blocks.check(base + start, base + stop)
         return base
 
     @cached_property
@@ -147,6 +168,11 @@ class Segment:
     def _damaged(self, detail: str) -> IndexFormatError:
         return damaged(self._index_path, f"{self.info.name} {detail}")
 
+    def check_header(self) -> None:
+        """Refuses a file that is some other segment."""
+        if self._data[: len(self.info.header())] != self.info.header():
+            raise self._damaged("is not the file that the catalog describes")
+
     def check_size(self) -> None:
         """Reading a mapping whose file has been cut short would kill the process."""
         if self._index_path is not None and self._data.size() != self.size:
@@ -155,10 +181,14 @@ class Segment:
     def verify(self) -> None:
         """Reads all of the segment afresh and compares its checksums."""
         blocks = self._unchecked_blocks()
-        for piece in pieces(self._starts["checksums"], _CHECKED_AT_ONCE):
-            blocks.check(piece.start, piece.stop)
-            self.release()
-        self.blocks = blocks
+        try:
+            for piece in pieces(self._starts["checksums"], _CHECKED_AT_ONCE):
+                blocks.check(piece.start, piece.stop)
+                self.release()
+        except IndexFormatError:
+            self.is_damaged = True
+            raise
+        self._blocks = blocks
 
     def release(self) -> None:
         """Gives the pages read so far back to the system's cache, to keep this process small."""
@@ -188,9 +218,10 @@ class Segment:
 
     def descriptor(self, row: int) -> Descriptor:
         """The descriptor in one row."""
-        for name, width in COLUMNS.items():
+        for name, width in self.info.schema.columns:
             self._check(name, width * row, width * (row + 1))
-        return unpack(self.columns, row)
+        data = b"".join(column[row].tobytes() for column in self._stored.values())
+        return wrap_descriptor(_core.Descriptor(self.info.schema.version, data))
 
     def id_of(self, key: bytes) -> Id:
         """The id for one of this segment's keys."""

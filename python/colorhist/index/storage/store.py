@@ -2,15 +2,18 @@
 
 import mmap
 import os
-from collections.abc import Sequence
+import sys
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from operator import attrgetter
 
 from colorhist.index.failures import damaged, explained
 from colorhist.index.storage.catalog import Catalog, Database, get_meta, read_listing
+from colorhist.index.storage.outdated import OutdatedSegment
+from colorhist.index.storage.schema import CURRENT
 from colorhist.index.storage.segment import (
     FILE_NAME,
-    ColumnSource,
+    Columns,
     Segment,
     SegmentInfo,
     new_info,
@@ -55,7 +58,7 @@ class Store:
 
     def verify(self) -> None:
         """Checks every page of the catalog and every byte of the segments."""
-        if (verdict := self.catalog.read(_integrity)) != "ok":
+        if (verdict := self.catalog.read(integrity)) != "ok":
             raise damaged(self.path, f"its catalog is inconsistent ({verdict!r})")
         for part in self.catalog.read(self._load, {}).parts:
             part.segment.verify()
@@ -65,7 +68,8 @@ class Store:
         for info, removed in read_listing(database, self.path):
             part = known.get(info)
             if part is None:
-                part = Part(Segment(info, self._map(info), self.path), removed)
+                part = Part(self._open(info), removed)
+                part.segment.check_header()
                 fresh.append(part.segment)
             parts.append(part if part.removed == removed else Part(part.segment, removed))
         budget = 0 if self.path is None else _VERIFIED_ON_LOAD
@@ -75,31 +79,21 @@ class Store:
         has_files = database.execute("SELECT 1 FROM folders LIMIT 1").fetchone() is not None
         return Snapshot(parts, get_meta(database, "state"), has_files)
 
-    def _map(self, info: SegmentInfo) -> mmap.mmap:
-        if self.path is None:
-            return self._memory[info.name]
-        try:
-            with open(os.path.join(self.path, info.name), "rb", buffering=0) as file:
-                return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        except (FileNotFoundError, ValueError):
-            raise damaged(self.path, f"{info.name} is missing or empty") from None
+    def _open(self, info: SegmentInfo) -> Segment:
+        data = self._memory[info.name] if self.path is None else map_file(self.path, info.name)
+        return as_segment(info, data, self.path)
 
-    def write(self, keys: Sequence[bytes], source: ColumnSource) -> SegmentInfo:
+    def write(self, keys: Sequence[bytes], rows: Iterable[Columns]) -> SegmentInfo:
         """Makes a durable segment, which is an orphan until a commit lists it."""
+        if self.path is not None:
+            return write_file(self.path, keys, rows)
         info = new_info(keys)
-        with explained(self.path, "write to"):
-            if self.path is None:
-                data = self._memory[info.name] = mmap.mmap(-1, info.layout()[1])
-                write_segment(data.write, info, keys, source)
-                return info
-            with open(os.path.join(self.path, info.name), "xb") as file:
-                write_segment(file.write, info, keys, source)
-                file.flush()
-                os.fsync(file.fileno())
-            _sync_folder(self.path)
-            return info
+        with explained(None, "write to"):
+            data = self._memory[info.name] = mmap.mmap(-1, info.layout()[1])
+        write_segment(data, info, keys, rows)
+        return info
 
-    def sweep(self) -> None:
+    def sweep(self, check_lock: Callable[[], object]) -> None:
         """Deletes the segments that the catalog does not list. For the writer only."""
         listed = {part.segment.info.name for part in self.snapshot().parts}
         if self.path is None:
@@ -107,6 +101,7 @@ class Store:
             return
         with explained(self.path, "write to"):
             names = os.listdir(self.path)
+        check_lock()  # now, to be sure whose files those are
         for name in names:
             if name not in listed and FILE_NAME.fullmatch(name):
                 # Windows refuses while anybody has the file mapped. A later sweep gets it.
@@ -114,15 +109,55 @@ class Store:
                     os.unlink(os.path.join(self.path, name))
 
 
-def _integrity(database: Database) -> object:
+def as_segment(info: SegmentInfo, data: mmap.mmap, path: str | None) -> Segment:
+    """A segment of any version."""
+    return (Segment if info.schema == CURRENT else OutdatedSegment)(info, data, path)
+
+
+def map_file(path: str, name: str) -> mmap.mmap:
+    """The bytes of a segment of the index at `path`."""
+    try:
+        with open(os.path.join(path, name), "rb", buffering=0) as file:
+            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    except (FileNotFoundError, ValueError):
+        raise damaged(path, f"{name} is missing or empty") from None
+
+
+def write_file(path: str, keys: Sequence[bytes], rows: Iterable[Columns]) -> SegmentInfo:
+    """Writes a segment to the index at `path`, and waits for the disk."""
+    info = new_info(keys)
+    name = os.path.join(path, info.name)
+    with explained(path, "write to"), open(name, "x+b") as file:
+        write_segment(file, info, keys, rows)
+        file.flush()
+        # Whoever overwrites a mapped file kills its readers. Windows lets nobody do so.
+        if os.name == "posix":
+            with suppress(OSError):  # FAT and some shares have no such permissions
+                os.fchmod(file.fileno(), os.fstat(file.fileno()).st_mode & 0o444)
+        _sync(file.fileno())
+    sync_folder(path)
+    return info
+
+
+def integrity(database: Database) -> object:
+    """SQLite's verdict on a catalog: "ok", or the first fault."""
     return database.execute("PRAGMA integrity_check(1)").fetchall()[0][0]
 
 
-def _sync_folder(path: str) -> None:
-    # Windows and some network file systems cannot sync a folder.
+def _sync(descriptor: int) -> None:
+    os.fsync(descriptor)
+    if sys.platform == "darwin":
+        import fcntl
+
+        with suppress(OSError):  # network drives have no cache that we could flush
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+
+
+def sync_folder(path: str) -> None:
+    """Makes the names in a folder durable, except on Windows and some network file systems."""
     with suppress(OSError):
         descriptor = os.open(path, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            _sync(descriptor)
         finally:
             os.close(descriptor)

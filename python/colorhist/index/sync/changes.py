@@ -10,7 +10,7 @@ from colorhist.errors import Error
 from colorhist.index.keys import folder_prefix, key_text, text_key
 from colorhist.index.paths import is_mounted
 from colorhist.index.storage.catalog import Database
-from colorhist.index.storage.store import Store
+from colorhist.index.storage.writer import Writer
 from colorhist.index.sync import records
 from colorhist.reading import find_images
 from colorhist.reading.failures import failure
@@ -30,8 +30,11 @@ def reason(error: Error) -> str:
 class Changes:
     """What has changed under `root`. When in doubt whether a file is gone, it is not."""
 
-    def __init__(self, store: Store, root: str, progress: Callable[[int, None], object]) -> None:
-        self._store, self._root = store, root
+    def __init__(
+        self, writer: Writer, root: str, quality: int, progress: Callable[[int, None], object]
+    ) -> None:
+        store = writer.store
+        self._store, self._root, self._quality = store, root, quality
         self.failed: dict[str, str] = {}
         """By path, the reasons for known bad files and for what cannot be reached now."""
         self.gone: list[bytes] = []
@@ -41,6 +44,8 @@ class Changes:
         self._to_read: list[tuple[str, str]] = []
         self._mounts = store.catalog.read(records.mounts_under, folder_prefix(root))
         self._bad = store.catalog.read(records.failures_under, folder_prefix(root))
+        if self._bad:
+            writer.change(records.retry_failures)
         self._walk(progress)
 
     def paths(self) -> Iterator[str]:
@@ -76,7 +81,10 @@ class Changes:
         """Each folder, with its images and the catalog's. Small ones share a transaction."""
 
         def look_up(database: Database, batch: list[tuple[str, _Entries]]) -> list[Any]:
-            return [(*pair, records.stamps_in(database, text_key(pair[0]))) for pair in batch]
+            return [
+                (folder, entries, records.stamps_in(database, text_key(folder), self._quality))
+                for folder, entries in batch
+            ]
 
         progress(0, None)
         batch, seen, reported = [], 0, 0

@@ -4,17 +4,28 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterable, Mapping
+from enum import IntEnum
 from typing import NamedTuple, TypeAlias
 
 from colorhist.index.keys import key_text, prefix_end, split_key, text_key
 from colorhist.index.paths import mount_point
 from colorhist.index.storage.catalog import Database, get_meta, set_meta
+from colorhist.reading.failures import decoder_versions
 
 Stamp: TypeAlias = tuple[int, int, int]
 """A file's size, and its times of modification and of any change in nanoseconds."""
 
 _INT63 = 2**63 - 1
+_RECORD = "size, mtime, ctime, digest, failure, quality"
 _UNDER = "folder >= ? AND folder < ?"
+
+
+class Quality(IntEnum):
+    """What a file's entry was made from. `update` reads the file again to do better."""
+
+    UPGRADED = 0
+    PREVIEW = 1
+    FULL = 2
 
 
 class Record(NamedTuple):
@@ -26,6 +37,7 @@ class Record(NamedTuple):
     digest: bytes | None
     failure: str | None
     """Why it is not an image that we can use, or None if it is in the index."""
+    quality: int
 
 
 def stamp(status: os.stat_result) -> Stamp:
@@ -50,17 +62,20 @@ def _check_paths(values: Iterable[bytes]) -> None:
     raise sqlite3.DatabaseError("it lists a file whose path is not text")
 
 
-def stamps_in(database: Database, folder: bytes) -> dict[bytes, Stamp]:
-    """The stamps of the files directly in a folder, by name."""
-    query = "SELECT name, size, mtime, ctime FROM files WHERE folder = ?"
-    stamps = {row[0]: row[1:] for row in database.execute(query, (folder,))}
+def stamps_in(database: Database, folder: bytes, quality: int = 0) -> dict[bytes, Stamp]:
+    """The stamps of the files directly in a folder, by name. Below `quality`, none can match."""
+    query = (
+        "SELECT name, CASE WHEN quality >= ? THEN size ELSE -1 END, mtime, ctime"
+        " FROM files WHERE folder = ?"
+    )
+    stamps = {row[0]: row[1:] for row in database.execute(query, (int(quality), folder))}
     _check_paths(stamps)
     return stamps
 
 
 def record_of(database: Database, key: bytes) -> Record | None:
     """One file's record."""
-    query = "SELECT size, mtime, ctime, digest, failure FROM files WHERE folder = ? AND name = ?"
+    query = f"SELECT {_RECORD} FROM files WHERE folder = ? AND name = ?"
     row = database.execute(query, split_key(key)).fetchone()
     return row and Record(*row)
 
@@ -81,26 +96,30 @@ def mounts_under(database: Database, prefix: bytes) -> dict[bytes, str]:
     return {folder: key_text(mount) for folder, mount in rows}
 
 
-def has_lookalike(database: Database, size: int, mtime: int) -> bool:
+def has_lookalike(database: Database, size: int, mtime: int, quality: int) -> bool:
     """Whether a file of this size and age may be one that we know under another name."""
-    query = "SELECT 1 FROM files WHERE size = ? AND mtime = ? LIMIT 1"
-    return database.execute(query, (size, mtime)).fetchone() is not None
+    query = "SELECT 1 FROM files WHERE size = ? AND mtime = ? AND quality >= ? LIMIT 1"
+    return database.execute(query, (size, mtime, int(quality))).fetchone() is not None
 
 
-def twin(database: Database, size: int, mtime: int, digest: bytes) -> bytes | None:
-    """The key of an indexed file with this size, age and contents."""
+def twin(database: Database, size: int, mtime: int, digest: bytes, quality: int) -> bytes | None:
+    """The key of a file with this size, age and contents, indexed in at least this quality."""
     query = (
-        "SELECT folder, name FROM files"
-        " WHERE size = ? AND mtime = ? AND digest = ? AND failure IS NULL LIMIT 1"
+        "SELECT folder, name FROM files WHERE size = ? AND mtime = ? AND digest = ?"
+        " AND failure IS NULL AND quality >= ? LIMIT 1"
     )
-    row = database.execute(query, (size, mtime, digest)).fetchone()
-    return None if row is None else bytes(row[0] + row[1])
+    if (row := database.execute(query, (size, mtime, digest, int(quality))).fetchone()) is None:
+        return None
+    _check_paths(row)
+    return bytes(row[0] + row[1])
 
 
 def remember(database: Database, records: Mapping[bytes, Record]) -> None:
     """Adds or replaces records, by key."""
+    if any(record.failure is not None for record in records.values()):
+        retry_failures(database)
     rows = [(*split_key(key), *record) for key, record in records.items()]
-    database.executemany("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+    database.executemany("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
     _note_folders(database, {row[0] for row in rows})
 
 
@@ -114,9 +133,9 @@ def forget(database: Database, keys: Iterable[bytes]) -> None:
     rows = list(map(split_key, keys))
     database.executemany("DELETE FROM files WHERE folder = ? AND name = ?", rows)
     database.executemany(
-        "DELETE FROM folders WHERE folder = ?1"
-        " AND NOT EXISTS (SELECT 1 FROM files WHERE folder = ?1)",
-        {row[:1] for row in rows},
+        "DELETE FROM folders WHERE folder = ?"
+        " AND NOT EXISTS (SELECT 1 FROM files WHERE folder = ?)",
+        {(folder, folder) for folder, _ in rows},
     )
 
 
@@ -131,15 +150,15 @@ def move(database: Database, old: bytes, new: bytes, replaced: Iterable[bytes]) 
     forget(database, replaced)
     database.execute(
         "INSERT OR REPLACE INTO files SELECT CAST(? || substr(folder, ?) AS BLOB),"
-        " name, size, mtime, ctime, digest, failure FROM moving",
+        f" name, {_RECORD} FROM moving",
         (new, len(old) + 1),
     )
     database.execute("DROP TABLE moving")
     _note_folders(database, folders)
 
 
-def retry_failures(database: Database, decoders: str) -> None:
+def retry_failures(database: Database) -> None:
     """Forgets the bad files if they were found bad by other versions of the decoders."""
-    if get_meta(database, "decoders") != decoders:
+    if get_meta(database, "decoders") != (decoders := decoder_versions()):
         database.execute("DELETE FROM files WHERE failure IS NOT NULL")
         set_meta(database, "decoders", decoders)

@@ -6,12 +6,10 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-import PIL
-
-import colorhist
 from colorhist._descriptor import Descriptor
 from colorhist._support.batch import map_images
 from colorhist.errors import Error, StorageError
@@ -21,7 +19,7 @@ from colorhist.index.storage.segment import pieces
 from colorhist.index.storage.writer import Writer
 from colorhist.index.sync import records
 from colorhist.index.sync.changes import Changes, reason
-from colorhist.index.sync.records import Record, Stamp
+from colorhist.index.sync.records import Quality, Record, Stamp
 from colorhist.index.sync.worker import Reading, file_digest, read_file
 from colorhist.reading.failures import failure
 
@@ -57,11 +55,11 @@ class _File(NamedTuple):
 
 
 def _look_up(
-    database: Database, paths: list[str], stamps: list[Stamp | None]
+    database: Database, paths: list[str], stamps: list[Stamp | None], quality: Quality
 ) -> list[_File | None]:
     def look_up(path: str, stamp: Stamp) -> _File:
         before = records.record_of(database, text_key(path))
-        return _File(path, stamp, before, records.has_lookalike(database, *stamp[:2]))
+        return _File(path, stamp, before, records.has_lookalike(database, *stamp[:2], quality))
 
     return [stamp and look_up(path, stamp) for path, stamp in zip(paths, stamps, strict=True)]
 
@@ -69,11 +67,11 @@ def _look_up(
 class Update:
     """One run of `Index.update`."""
 
-    def __init__(self, writer: Writer, root: str, progress: Progress) -> None:
+    def __init__(self, writer: Writer, root: str, quality: Quality, progress: Progress) -> None:
         self._writer, self._store, self._progress = writer, writer.store, progress
-        decoders = f"colorhist {colorhist.__version__}, Pillow {PIL.__version__}"
-        self._store.catalog.write(records.retry_failures, decoders)
-        self._changes = Changes(self._store, root, progress)
+        self._quality = quality
+        writer.upgrade_catalog()
+        self._changes = Changes(writer, root, quality, progress)
         self._failed = self._changes.failed
         self._added = self._updated = self._removed = self._done = 0
         self._unchanged = self._changes.unchanged
@@ -85,8 +83,9 @@ class Update:
     def run(self, threads: int, executor: Executor | None) -> UpdateReport:
         """Reads what has changed, then removes what is gone."""
         self._progress(0, self._changes.to_read)
+        read = partial(read_file, previews=self._quality == Quality.PREVIEW)
         readings = map_images(
-            read_file, self._to_decode(), threads=threads, executor=executor, on_error=self._fail
+            read, self._to_decode(), threads=threads, executor=executor, on_error=self._fail
         )
         try:
             with closing(readings):
@@ -111,7 +110,7 @@ class Update:
         while chunk := list(islice(paths, _LOOKED_UP_AT_ONCE)):
             indexed = self._store.snapshot().find(list(map(text_key, chunk))).found()
             stamps = list(map(self._stamp, chunk))
-            known = self._store.catalog.read(_look_up, chunk, stamps)
+            known = self._store.catalog.read(_look_up, chunk, stamps, self._quality)
             for file, is_indexed in zip(known, indexed, strict=True):
                 if file is not None and is_indexed and file.before is None:
                     self._unchanged += 1  # added by hand
@@ -131,6 +130,11 @@ class Update:
     def _recognize(self, file: _File) -> bool:
         """Deals with a file whose contents we have seen: one touched, renamed or copied."""
         (size, mtime, _), before = file.stamp, file.before
+        # Touching a bad file is how people ask for another try.
+        if before and (
+            before.quality < self._quality or (before.failure and before.mtime != mtime)
+        ):
+            before = None
         same_size = before is not None and before.size == size and before.digest is not None
         if not same_size and not file.has_lookalike:
             return False
@@ -139,7 +143,7 @@ class Update:
         except OSError:
             return False
         if before is not None and before.digest == digest:
-            self._records[text_key(file.path)] = Record(*file.stamp, digest, before.failure)
+            self._records[text_key(file.path)] = Record(*file.stamp, *before[3:])
             if before.failure is not None:
                 self._failed[file.path] = before.failure
             elif before.mtime == mtime:
@@ -147,7 +151,7 @@ class Update:
             else:
                 self._updated += 1
             return True
-        twin = self._store.catalog.read(records.twin, size, mtime, digest)
+        twin = self._store.catalog.read(records.twin, size, mtime, digest, self._quality)
         if twin is None:
             return False
         snapshot = self._store.snapshot()
@@ -165,9 +169,11 @@ class Update:
             self._updated += 1
         else:
             self._added += 1
+        is_preview = reading.descriptor and reading.descriptor._described.facts().provisional
+        quality = Quality.PREVIEW if is_preview else Quality.FULL
         # In this order, Ctrl-C cannot leave a record that vouches for an entry we never made.
         self._entries[key] = reading.descriptor
-        self._records[key] = Record(*file.stamp, reading.digest, reading.failure)
+        self._records[key] = Record(*file.stamp, reading.digest, reading.failure, quality.value)
 
     def _fail(self, path: str, error: Error) -> None:
         """Trouble that may pass. The file keeps its entry, and is tried again next time."""

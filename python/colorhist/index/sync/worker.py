@@ -4,11 +4,11 @@ import hashlib
 import os
 from typing import NamedTuple
 
-from colorhist._descriptor import Descriptor, describe
-from colorhist.errors import Error, MissingExtraError
+from colorhist._descriptor import Descriptor, describe_file
+from colorhist.errors import Error
 from colorhist.index.sync.changes import reason
 from colorhist.index.sync.records import stamp
-from colorhist.reading.failures import FileAccessError, failure
+from colorhist.reading.failures import FileAccessError, failure, is_file_at_fault
 
 _BLOCK = 1 << 20
 # A library may hold terabytes of camera RAW files, which are refused at a glance.
@@ -23,16 +23,16 @@ class Reading(NamedTuple):
     failure: str | None
 
 
-def read_file(path: str) -> Reading:
+def read_file(path: str, previews: bool) -> Reading:
     """Raises a colorhist.Error only for trouble that may pass without the file being changed."""
     descriptor = why = digest = None
     try:
         before = os.stat(path)
         try:
-            descriptor = describe(path, threads=1)
-        except (FileAccessError, MissingExtraError):
-            raise
+            descriptor = describe_file(path, previews=previews)
         except Error as error:
+            if not is_file_at_fault(error):
+                raise
             why = reason(error)
         if why is None or before.st_size <= _MAX_BAD_FILE_DIGESTED:
             digest = file_digest(path)
