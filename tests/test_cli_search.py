@@ -14,7 +14,7 @@ from PIL import Image
 
 import colorhist as ch
 from cli_support import AWKWARD_NAMES, BLUE, GREEN, RED, WHITE, stripes
-from internals import parse_mix, parse_shares, refresh, search_command
+from internals import parse_mix, parse_shares, refresh
 
 pytest_plugins = ["cli_support"]
 
@@ -275,7 +275,7 @@ def test_awkward_names_come_back_exactly(cli):
 def test_search_waits_for_another_writer(cli, shop, monkeypatch):
     cli("index", "shop/deep")
     writing, waited = threading.Event(), threading.Event()
-    monkeypatch.setattr(search_command, "PATIENCE", 0.01)
+    monkeypatch.setattr(refresh, "PATIENCE", 0.01)
     monkeypatch.setattr(refresh.terminal, "note", lambda _: waited.set())
 
     def write():

@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 import sys
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import colorhist as ch
-from colorhist.cli import terminal
+from colorhist.cli import cache, terminal
 from colorhist.cli.inputs import problem, report_skipped
 from colorhist.cli.progress import Progress
 from colorhist.display.text import counted
@@ -83,3 +85,48 @@ def report_failures(report: UpdateReport, folder: str, *, briefly: bool = False)
         trouble = "the folder holds no images"
     terminal.error(problem(folder, trouble))
     return False
+
+
+@contextmanager
+def opened_index(
+    folder: str | None,
+    path: str | None = None,
+    *,
+    no_refresh: bool = False,
+    threads: int | None = None,
+) -> Iterator[tuple[ch.Index, bool]]:
+    """The index for a command to ask, and whether `folder` could be used. Trouble is reported.
+
+    It is the index at `path` as it is, or else the folder's cached one, brought up to date.
+    """
+    walk = None if path is not None or no_refresh else folder
+    with _as_it_is(path, folder) if walk is None else _cached(walk) as index:
+        yield (
+            index,
+            walk is None or report_failures(refresh(index, walk, threads), walk, briefly=True),
+        )
+
+
+def _cached(folder: str) -> ch.Index:
+    require_folder(folder)
+    try:
+        return ch.Index(cache.place_index(folder), timeout=PATIENCE)
+    except ch.IndexFormatError as error:
+        raise ch.IndexFormatError(
+            f"{error}. It is only a cache: delete it to start afresh"
+        ) from error
+    except OSError as error:
+        terminal.note(f"Searching without keeping an index: {error}")
+        return ch.Index()
+
+
+def _as_it_is(path: str | None, folder: str | None) -> ch.Index:
+    place = cache.find_index(folder or "") if path is None else path
+    if place is None or not os.path.exists(place):
+        lack = f"{folder!r} has no index yet" if path is None else f"there is no index at {path!r}"
+        raise ch.ArgumentError(f"{lack}; make one with `colorhist index`")
+    index = ch.Index(place, read_only=True)
+    if folder is not None and next(index.ids(folder), None) is None:
+        index.close()
+        raise ch.ArgumentError(f"nothing under {folder!r} is indexed; run `colorhist index` on it")
+    return index

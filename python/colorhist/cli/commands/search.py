@@ -6,15 +6,9 @@ from typing import TYPE_CHECKING
 import click
 
 import colorhist as ch
-from colorhist.cli import cache, options, queries, terminal
+from colorhist.cli import options, queries, terminal
 from colorhist.cli.queries import Query
-from colorhist.cli.refresh import (
-    PATIENCE,
-    as_typed,
-    refresh,
-    report_failures,
-    require_folder,
-)
+from colorhist.cli.refresh import as_typed, opened_index
 from colorhist.cli.sheets import check_sheet, save_sheet
 from colorhist.display.cards import Card
 from colorhist.display.sheet import Section
@@ -135,9 +129,7 @@ def search(
     with options.parsing(), ch.Index() as empty:
         question.ask(empty, **limits)
 
-    walk = None if path is not None or no_refresh else folder
-    with _as_it_is(path, folder) if walk is None else _cached(walk) as index:
-        usable = walk is None or report_failures(refresh(index, walk, threads), walk, briefly=True)
+    with opened_index(folder, path, no_refresh=no_refresh, threads=threads) as (index, usable):
         hits = question.ask(index, folder=folder, **limits)
         if html is not None and (usable or hits):
             _save_sheet(html, question, hits, index, folder, threads)
@@ -146,31 +138,6 @@ def search(
         terminal.stop(terminal.FAILED)
     if not hits:
         terminal.note("No image matches.")
-
-
-def _cached(folder: str) -> "ch.Index":
-    require_folder(folder)
-    try:
-        return ch.Index(cache.place_index(folder), timeout=PATIENCE)
-    except ch.IndexFormatError as error:
-        raise ch.IndexFormatError(
-            f"{error}. It is only a cache: delete it to start afresh"
-        ) from error
-    except OSError as error:
-        terminal.note(f"Searching without keeping an index: {error}")
-        return ch.Index()
-
-
-def _as_it_is(path: str | None, folder: str | None) -> "ch.Index":
-    place = cache.find_index(folder or "") if path is None else path
-    if place is None or not os.path.exists(place):
-        lack = f"{folder!r} has no index yet" if path is None else f"there is no index at {path!r}"
-        raise ch.ArgumentError(f"{lack}; make one with `colorhist index`")
-    index = ch.Index(place, read_only=True)
-    if folder is not None and next(index.ids(folder), None) is None:
-        index.close()
-        raise ch.ArgumentError(f"nothing under {folder!r} is indexed; run `colorhist index` on it")
-    return index
 
 
 def _name(hit: "Hit", folder: str | None) -> str | int:
