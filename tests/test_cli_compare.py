@@ -1,13 +1,15 @@
 """`colorhist compare`, `cluster` and `classify`."""
 
+import csv
 import os
 import shutil
 from pathlib import Path
 
 import pytest
+from PIL import Image, ImageDraw
 
 import colorhist as ch
-from cli_support import BLUE, GREEN, RED, WHITE, stripes
+from cli_support import AWKWARD_NAMES, BLUE, GREEN, RED, WHITE, stripes
 from internals import cluster_command, compare_command
 
 pytest_plugins = ["cli_support"]
@@ -49,6 +51,54 @@ def test_compare_gives_distances(cli, metric, expected):
     images = stripes("red.png", RED), stripes("blue.png", BLUE)
     (pair,) = cli("compare", *images, "--metric", metric, "--json").json
     assert pair == {"a": "red.png", "b": "blue.png", "distance": pytest.approx(expected, rel=1e-4)}
+
+
+@pytest.mark.parametrize(("metric", "same", "other"), [("wc", 1, 0), ("l1", 0, 2)])
+def test_compare_writes_a_square_matrix(cli, metric, same, other):
+    red, blue = stripes("red, dark.png", RED), stripes("blue.png", BLUE)
+    result = cli("compare", red, "gone.png", blue, "--metric", metric, "--csv", status=1)
+    assert list(csv.reader(result.out.splitlines(), quoting=csv.QUOTE_NONNUMERIC)) == [
+        ["similarity" if same else "l1 distance", red, blue],
+        [red, same, other],
+        [blue, other, same],
+    ]
+    assert "together" in cli("compare", red, blue, "--csv", "--json", status=2).err
+
+
+def test_names_stay_text_in_the_matrix(cli):
+    names = [stripes(name, RED) for name in AWKWARD_NAMES]
+    head, *rows = csv.reader(cli("compare", *names, "--csv").out.splitlines())
+    assert head[1:] == [row[0] for row in rows]
+    assert len(rows) == len(names)
+    assert all(name.isprintable() and name[0] not in "=+-@" for name in head)
+
+
+def specimen(path, color, backdrop=WHITE):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    image = Image.new("RGB", (120, 120), backdrop)
+    ImageDraw.Draw(image).ellipse((45, 45, 75, 75), color)
+    image.save(path)
+    return path
+
+
+@pytest.mark.parametrize(("metric", "extract"), [("wc", ch.histogram), ("descriptor", ch.describe)])
+def test_compare_leaves_out_the_backdrop(cli, metric, extract):
+    images = specimen("red.png", RED), specimen("blue.png", BLUE)
+    (pair,) = cli("compare", *images, "--metric", metric, "--background", "auto", "--json").json
+    subjects = [extract(image, mask=ch.background_mask(image)) for image in images]
+    assert pair["similarity"] == pytest.approx(ch.similarity(*subjects), abs=1e-5)
+    assert pair["similarity"] < 0.3
+
+
+@pytest.mark.parametrize("metric", ["descriptor", "wc"])
+def test_cluster_and_classify_go_by_the_subject(cli, metric):
+    specimen("known/red/a.png", RED), specimen("known/blue/a.png", BLUE, GREEN)
+    specimen("new/red/b.png", RED, GREEN), specimen("new/blue/b.png", BLUE)
+    options = ["--metric", metric, "--background", "auto", "--json"]
+    labeled = cli("classify", "new", "--examples", "known", "-k", 1, *options).json
+    assert [entry["label"] for entry in labeled] == ["blue", "red"]
+    grouped = cli("cluster", "known", "new", "-k", 2, *options).json
+    assert len({(entry["cluster"], Path(entry["id"]).parts[1]) for entry in grouped}) == 2
 
 
 def test_compare_refuses_too_few_and_too_many(cli):

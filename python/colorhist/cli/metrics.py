@@ -1,4 +1,4 @@
-"""What --metric compares images by."""
+"""What --metric and --background compare images by."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,7 +8,9 @@ import click
 
 import colorhist as ch
 from colorhist._api.compare import Metric as LibraryMetric
+from colorhist.reading import load_pixels
 
+Background: TypeAlias = Literal["auto"] | None
 Metric: TypeAlias = Literal["descriptor", "wc", "emd", "jensen", "l1", "l2"]
 
 
@@ -25,8 +27,18 @@ def option(default: Metric) -> Callable[[Callable[..., None]], Callable[..., Non
     )
 
 
-def extractor(metric: Metric) -> Callable[[str | bytes], Any]:
+def extractor(metric: Metric, background: Background) -> Callable[[str | bytes], Any]:
     """The function from an image to what `metric` compares: a Descriptor or a Histogram."""
+    measure = _measure(metric)
+
+    def of_subject(image: str | bytes) -> Any:
+        pixels = load_pixels(image)
+        return measure(pixels, mask=ch.background_mask(pixels, threads=1))
+
+    return of_subject if background else measure
+
+
+def _measure(metric: Metric) -> Callable[..., Any]:
     if metric == "descriptor":
         return partial(ch.describe, threads=1)
     if metric == "emd":

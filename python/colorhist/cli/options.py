@@ -24,6 +24,12 @@ force = click.option(
     callback=lambda context, _, given: context.meta.update({FORCE: given}),
     help="Let the output replace an image, unless that is an input.",
 )
+background = click.option(
+    "--background",
+    type=click.Choice(["auto"]),
+    metavar="auto",
+    help="Leave out a plain backdrop that joins the border.",
+)
 color_count = click.option(
     "-n",
     type=click.IntRange(1, MAX_PALETTE_COLORS),

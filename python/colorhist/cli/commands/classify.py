@@ -27,6 +27,7 @@ from colorhist.cli.inputs import Inputs, report_skipped
     help="How many nearest examples vote.",
 )
 @metrics.option("descriptor")
+@options.background
 @options.as_json
 @options.threads
 def classify(
@@ -34,6 +35,7 @@ def classify(
     examples: str,
     k: int,
     metric: metrics.Metric,
+    background: metrics.Background,
     as_json: bool,
     threads: int | None,
 ) -> None:
@@ -50,7 +52,7 @@ def classify(
     asked, known = Inputs(images), Inputs([examples])
     known.finish()
     labels = _labels(known.names, examples)
-    extract = metrics.extractor(metric)
+    extract = metrics.extractor(metric, background)
     queries = list(asked.read(extract, threads))
     answers: list[str] = []
     if queries:

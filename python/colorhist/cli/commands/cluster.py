@@ -50,6 +50,7 @@ class _Member(NamedTuple):
     metavar="N",
     help="Another seed gives another start.",
 )
+@options.background
 @options.as_json
 @options.html
 @options.threads
@@ -57,6 +58,7 @@ def cluster(
     images: tuple[str, ...],
     k: int | None,
     metric: metrics.Metric,
+    background: metrics.Background,
     seed: int,
     as_json: bool,
     html: str | None,
@@ -76,7 +78,7 @@ def cluster(
     if k is not None and k > len(inputs.names):
         inputs.finish()
         raise click.UsageError(f"-k is {k}, but there are only {len(inputs.names):,} images")
-    read = list(inputs.read(metrics.extractor(metric), threads))
+    read = list(inputs.read(metrics.extractor(metric, background), threads))
     k = k or min(math.ceil(math.sqrt(len(read) / 2)), _MOST_CLUSTERS_BY_DEFAULT)
     groups = _groups(read, min(k, len(read)), seed, threads) if read else []
     if html is not None and groups:
