@@ -5,7 +5,9 @@ set(sources
     src/base/simd_level.cpp
     src/color/color.cpp
     src/color/color_set.cpp
+    src/color/shades.cpp
     src/color/transform.cpp
+    src/color/vocabulary.cpp
     src/color/words.cpp
     src/compare/compare.cpp
     src/compare/descriptors.cpp
@@ -13,6 +15,7 @@ set(sources
     src/compare/kmeans.cpp
     src/compare/merge.cpp
     src/compare/projection.cpp
+    src/descriptor/coarse.cpp
     src/descriptor/color_layout.cpp
     src/descriptor/condense.cpp
     src/descriptor/describe.cpp
@@ -40,8 +43,12 @@ set(sources
     src/palette/candidates.cpp
     src/palette/color_traits.cpp
     src/palette/palette.cpp
+    src/search/by_colors.cpp
     src/search/by_example.cpp
     src/search/by_histogram.cpp
+    src/search/color_condition.cpp
+    src/search/color_gauge.cpp
+    src/search/color_ranking.cpp
     src/search/containing.cpp
     src/search/expand.cpp
     src/search/overview.cpp
@@ -57,6 +64,7 @@ set(kernel_sources
     src/kernels/color.cpp
     src/kernels/contents.cpp
     src/kernels/counts.cpp
+    src/kernels/gauge.cpp
     src/kernels/labels.cpp
     src/kernels/matching.cpp
     src/kernels/mixes.cpp

@@ -4,20 +4,27 @@
 from colorhist._api import emd
 from colorhist._api.color import parse_color
 from colorhist._api.extract import WEIGHTINGS
+from colorhist._api.vocabulary import (
+    color_names,
+    fine_names,
+    parse_amounts,
+    parse_shares,
+    typical_color,
+)
 from colorhist._core import COLOR_WORDS
 from colorhist._descriptor import COLUMNS, Segment, describe_file, pack, unpack
 from colorhist._support import budget
 from colorhist._support.batch import map_images
 from colorhist.cli import COMMANDS, outputs, progress, refresh
-from colorhist.cli.colors import parse_mix, parse_shares
 from colorhist.cli.commands import cluster as cluster_command
 from colorhist.cli.commands import compare as compare_command
 from colorhist.cli.commands import search as search_command
 from colorhist.display.cards import Card, card_html
 from colorhist.display.sheet import Section, contact_sheet
 from colorhist.display.text import percent, printable
+from colorhist.index.search.by_colors import search_colors
 from colorhist.index.search.by_example import search
-from colorhist.index.search.containing import search_containing
+from colorhist.index.search.containing import meeting, search_containing
 from colorhist.index.search.regions import search_region
 from colorhist.index.search.selection import Selection
 from colorhist.index.storage import catalog

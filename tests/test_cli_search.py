@@ -14,7 +14,7 @@ from PIL import Image
 
 import colorhist as ch
 from cli_support import AWKWARD_NAMES, BLUE, GREEN, RED, WHITE, stripes
-from internals import parse_mix, parse_shares, refresh
+from internals import parse_amounts, parse_shares, refresh
 
 pytest_plugins = ["cli_support"]
 
@@ -84,11 +84,11 @@ def test_search_by_contents(cli, shop, arguments, expected):
     "text", ["red:5%,tan", "red:5, tan:1", " red : 0.05 ,tan,", "red:.05,tan:1%"]
 )
 def test_shares_as_typed(text):
-    assert parse_shares([text], 0.01) == {"red": 0.05, "tan": 0.01}
+    assert parse_shares([text]) == {"red": 0.05, "tan": 0.01}
 
 
 def test_a_repeated_color_adds_to_the_mix():
-    assert parse_mix(["red:1,navy:2", "red:1"]).shares.tolist() == [0.5, 0.5]
+    assert parse_amounts(["red:1,navy:2", "red:1"]) == {"red": 2, "navy": 2}
 
 
 def test_search_by_region_gives_boxes(cli, album):

@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 import colorhist as ch
-from internals import pack, parse_color, search_containing
+from internals import meeting, pack, parse_color, search_containing
 from samples import random_segment
 
 
@@ -59,13 +59,24 @@ def test_flat_colors_match_by_distance_whatever_their_words(tolerance):
         assert found <= set(np.flatnonzero(distances < tolerance + rounding))
 
 
-def test_every_condition_must_hold_and_shares_add():
-    images = [stripes(red=90, white=10), stripes(red=10, navy=25, white=65), stripes(blue=100)]
-    assert shares(images, {"red": 0.1, "navy": 0.25}) == approx({1: 0.35})
+def test_every_condition_must_hold_and_equal_shares_add():
+    images = [stripes(red=90, white=10), stripes(red=25, navy=25, white=50), stripes(blue=100)]
+    assert shares(images, {"red": 0.1, "navy": 0.25}) == approx({1: 0.5})
 
 
-def test_a_pixel_near_two_values_counts_once():
-    assert shares([stripes(red=30, white=70)], ["#f00", "#f80404"]) == approx({0: 0.3})
+def test_each_color_counts_in_the_ranking():
+    images = [stripes(red=95, navy=2, white=3), stripes(red=15, navy=20, white=65)]
+    found = search_containing([pack(map(ch.describe, images))], ["Red", (0, 0, 128)])
+    assert found.rows.tolist() == [1, 0]
+    assert found.shares["Red"] == approx([0.15, 0.95])
+    assert found.shares[0, 0, 128] == approx([0.2, 0.02])
+
+
+@pytest.mark.parametrize(
+    "colors", [["#c00", "#c80404"], ["red", "#c00"], ["red", "scarlet", "c00"]]
+)
+def test_a_pixel_that_matches_several_colors_counts_once(colors, level):
+    assert shares([stripes(xcc0000=30, white=70)], colors) == approx({0: 0.3})
 
 
 def test_the_first_of_many_perfect_scores_are_returned():
@@ -135,30 +146,28 @@ def test_pruning_changes_no_result(pictures, level):
     segment = pack([ch.describe(crop) for crop in crops])
     wanted, unwanted = {"#a04020": 0.02, "brown": 0.1, "#281008": 0.01}, {"#000": 0.1}
     each = {color: shares(segment, {color: 0}) for color in wanted | unwanted}
-    totals = {
-        row: min(1, sum(each[color][row] for color in wanted))
-        for row in range(len(crops))
-        if all(each[color][row] >= share for color, share in wanted.items())
+    meets = [
+        all(each[color][row] >= share for color, share in wanted.items())
         and each["#000"][row] <= 0.1
-    }
-    assert len(totals) > 100
-    assert shares(segment, wanted, exclude=unwanted) == approx(totals)
-    for color in wanted:
-        best = list(shares(segment, {color: 0}, k=5, threads=2).items())
-        assert best[:5] == list(each[color].items())[:5]
-    blind = {**segment, "tones": np.zeros_like(segment["tones"])}
-    assert segment["tones"].any()
-    for colors in (wanted, {"#fff": 0.01}, {"#000": 0.5}, {"#777": 0.1, "#281008": 0.1}):
+        for row in range(len(crops))
+    ]
+    assert sum(meets) > 100
+    everything = shares(segment, wanted, exclude=unwanted)
+    assert sorted(everything) == np.flatnonzero(meets).tolist()
+    assert meeting([segment], None, wanted, unwanted)[0].tolist() == meets
+    for colors in (wanted, {"#fff": 0.01}, {"navy": 0.01}, {"#777": 0.1, "#281008": 0.1}):
         for options in ({}, {"k": 5}, {"tolerance": 3}, {"tolerance": 100}):
-            assert shares(segment, colors, **options) == shares(blind, colors, **options)
+            assert shares(segment, colors, **options) == shares(
+                segment, colors, exact=True, **options
+            )
     odd = np.arange(len(crops)) % 2 == 1
-    found = shares(segment, wanted, exclude=unwanted, allowed=[odd], min_score=0.5)
-    assert found == approx({row: s for row, s in totals.items() if row % 2 and s >= 0.5})
+    found = shares(segment, wanted, exclude=unwanted, allowed=[odd], min_score=0.3)
+    assert found == {row: s for row, s in everything.items() if row % 2 and s >= 0.3}
+    assert meeting([segment], [odd], wanted, unwanted)[0].tolist() == (meets & odd).tolist()
 
 
 def test_any_stored_bytes_give_scores_in_range(level):
     noise = random_segment(300, 2)
-    noise["bins"][::2, 257::2] //= 128  # Shares that pass the whole rule an image out.
     found = shares(noise, {"red": 0, "#345": 0})
     assert len(found) > 0
     assert all(0 <= score <= 1 for score in found.values())

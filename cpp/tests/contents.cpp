@@ -91,7 +91,7 @@ TEST(every_level_stores_the_same_contents) {
   const Descriptor again = noise(150, 101);
   CHECK(std::memcmp(&first.words, &again.words, sizeof first.words) == 0);
   CHECK(std::memcmp(&first.bins, &again.bins, sizeof first.bins) == 0);
-  CHECK(std::memcmp(&first.tones, &again.tones, sizeof first.tones) == 0);
+  CHECK(std::memcmp(&first.coarse, &again.coarse, sizeof first.coarse) == 0);
   CHECK(std::memcmp(&first.windows, &again.windows, sizeof first.windows) == 0);
 }
 

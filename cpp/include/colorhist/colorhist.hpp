@@ -2,6 +2,7 @@
 #pragma once
 
 #include "colorhist/binning.hpp"
+#include "colorhist/by_colors.hpp"
 #include "colorhist/checksums.hpp"
 #include "colorhist/ciede2000.hpp"
 #include "colorhist/color.hpp"
@@ -22,4 +23,5 @@
 #include "colorhist/subject.hpp"
 #include "colorhist/transform.hpp"
 #include "colorhist/upgrade.hpp"
+#include "colorhist/vocabulary.hpp"
 #include "colorhist/words.hpp"

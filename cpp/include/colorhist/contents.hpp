@@ -42,14 +42,13 @@ struct BinTable {
   std::uint16_t shares[kSize];
 };
 
-/// A summary of a BinTable's lightness, which rules out most images for a color without reading
-/// their bins. Shares are in 255ths, rounded down, and a bin reaches its spread to either side.
-struct Tones {
-  static constexpr int kEdges = 16;
-  static constexpr float kStep = 6;  ///< Edge i is at a lightness of i + 1 times this.
+/// A BinTable summed into fixed cells of lightness, chroma and hue, which rules out most images for
+/// a color without reading their bins.
+struct CoarseShares {
+  static constexpr int kCells = 64;
+  static constexpr int kUnit = 258;  ///< The share that 1 stands for. Shares are rounded up.
 
-  std::uint8_t darker[kEdges];   ///< The share of the bins that lie wholly below each edge.
-  std::uint8_t lighter[kEdges];  ///< And of those wholly above it.
+  std::uint8_t of[kCells];
 };
 
 /// A grid of about a thousand near-square windows, each labeled with one bin that occurs in it.

@@ -66,7 +66,7 @@ struct Columns {
   Of<Look> look{};
   Of<Mix> mix{};
   Of<WordShares> words{};
-  Of<Tones> tones{};
+  Of<CoarseShares> coarse{};
   Of<BinTable> bins{};
   Of<WindowMap> windows{};
   Of<Subject> subject{};
@@ -80,7 +80,7 @@ void each_column(Visit visit, Tables&... tables) {
   visit("look", tables.look...);
   visit("mix", tables.mix...);
   visit("words", tables.words...);
-  visit("tones", tables.tones...);
+  visit("coarse", tables.coarse...);
   visit("bins", tables.bins...);
   visit("windows", tables.windows...);
   visit("subject", tables.subject...);

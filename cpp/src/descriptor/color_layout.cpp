@@ -199,33 +199,13 @@ WindowMap map_windows(const PixelReader& reader, const Label* labels, const Cond
   return map;
 }
 
-Tones tones_of(const BinTable& bins) {
-  int darker[Tones::kEdges] = {}, lighter[Tones::kEdges] = {};
-  for (int bin = 0; bin < BinTable::kSize && bins.shares[bin] != 0; ++bin) {
-    const auto lightness = static_cast<float>(color_of(bins, bin).l);
-    const float spread = static_cast<float>(bins.colors[bin] >> 24) / BinTable::kSpreadSteps;
-    for (int i = 0; i < Tones::kEdges; ++i) {
-      const float edge = static_cast<float>(i + 1) * Tones::kStep;
-      darker[i] += lightness + spread < edge ? bins.shares[bin] : 0;
-      lighter[i] += lightness - spread > edge ? bins.shares[bin] : 0;
-    }
-  }
-  Tones tones{};
-  const auto to_255ths = [](int share) {
-    return static_cast<std::uint8_t>(share / (kFullShare / 255));
-  };
-  std::transform(std::begin(darker), std::end(darker), tones.darker, to_255ths);
-  std::transform(std::begin(lighter), std::end(lighter), tones.lighter, to_255ths);
-  return tones;
-}
-
 }  // namespace
 
 Contents describe_contents(const PixelReader& reader, const Cells& cells,
                            const Clustering& clustering, const Label* labels) {
   const Condensed bins = condense(clustering.centers, clustering.weights, BinTable::kSize - 1);
   const BinTable table = tabulate(cells, clustering, bins);
-  return {count_words(cells), tones_of(table), table, map_windows(reader, labels, bins)};
+  return {count_words(cells), table, map_windows(reader, labels, bins)};
 }
 
 Lab color_of(const BinTable& bins, int bin) {

@@ -10,7 +10,6 @@ namespace colorhist::detail {
 
 struct Contents {
   WordShares words;
-  Tones tones;
   BinTable bins;
   WindowMap windows;
 };

@@ -1,6 +1,7 @@
 #include <vector>
 
 #include "colorhist/descriptor.hpp"
+#include "descriptor/coarse.hpp"
 #include "descriptor/color_layout.hpp"
 #include "descriptor/facts.hpp"
 #include "descriptor/look.hpp"
@@ -40,7 +41,7 @@ Descriptor describe_parts(const ImageView& image, const std::optional<ImageView>
   const Contents contents =
       describe_contents(PixelReader(small.view()), cells, fine, labels.data());
   descriptor.words = contents.words;
-  descriptor.tones = contents.tones;
+  descriptor.coarse = make_coarse(contents.bins);
   descriptor.bins = contents.bins;
   descriptor.windows = contents.windows;
   descriptor.subject = make_subject(small, descriptor.bins);

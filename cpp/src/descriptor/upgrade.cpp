@@ -8,6 +8,7 @@
 #include "base/parallel.hpp"
 #include "base/require.hpp"
 #include "colorhist/descriptor.hpp"
+#include "descriptor/coarse.hpp"
 #include "descriptor/color_layout.hpp"
 #include "descriptor/facts.hpp"
 #include "descriptor/subject.hpp"
@@ -19,6 +20,7 @@ namespace {
 using namespace detail;
 
 constexpr std::size_t kVersion1Bytes = 1656;
+constexpr std::size_t kVersion1ToneBytes = 32;  // A summary of the bins, which `coarse` replaces.
 
 template <class Part>
 void take(const std::uint8_t*& bytes, Part& part) {
@@ -58,9 +60,10 @@ Descriptor from_version_1(const std::uint8_t* bytes) {
   take(bytes, descriptor.look);
   take(bytes, descriptor.mix);
   take(bytes, descriptor.words);
-  take(bytes, descriptor.tones);
+  bytes += kVersion1ToneBytes;
   take(bytes, descriptor.bins);
   take(bytes, descriptor.windows);
+  descriptor.coarse = make_coarse(descriptor.bins);
 
   const Thumbnail picture = repaint(descriptor.bins, descriptor.windows);
   descriptor.subject = make_subject(picture, descriptor.bins);

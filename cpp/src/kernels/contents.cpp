@@ -1,6 +1,5 @@
 #include "kernels/contents.hpp"
 
-#include "kernels/bin_table.hpp"
 #include "kernels/simd/run_sums.hpp"
 
 namespace colorhist::detail {
@@ -72,91 +71,8 @@ void add_words(const WordShares* images, std::size_t count, std::uint32_t words,
   }
 }
 
-/// A vector of an image's bins, on its way through `sift`.
-struct OpenBins {
-  Colors colors;
-  // A bin's pixels are taken to lie evenly around its color. Their squared distances from a center
-  // then spread about their mean, over a range that grows with the bin and the ball.
-  Floats edge, slope;
-  Floats inside;  ///< How much of each bin lies in the balls so far.
-};
-
-constexpr std::size_t kBatch = 16;
-
-/// Measures the bins from `first` on for up to kBatch images. Each step has a loop of its own,
-/// since one long chain of roots and divisions would leave the CPU nothing to overlap.
-void sift_batch(const BinTable* tables, int first, const ColorBalls& balls, bool wanted,
-                Sifted* images, std::size_t count, const Sifted* last) {
-  // Fetches are spread over the loops, since the CPU drops some of a burst.
-  const auto later = [&](std::size_t i) -> const BinTable& {
-    return tables[images[min<std::ptrdiff_t>(i + 2 * kBatch, last - images)].row];
-  };
-  OpenBins open[kBatch];
-  for (std::size_t i = 0; i < count; ++i) {
-    prefetch(later(i).colors + first);
-    const BinTable& bins = tables[images[i].row];
-    const Floats spread = bin_spreads(bins, first);
-    open[i] = {bin_colors(bins, first), balls.tolerance * balls.tolerance - spread * spread * 0.5F,
-               1.0F / (spread * (4 * balls.tolerance) + 1e-3F), Floats{}};
-  }
-  for (const auto* at = balls.centers; at != balls.centers + balls.count; ++at) {
-    const Colors center{splat(at->l), splat(at->a), splat(at->b), splat(at->chroma),
-                        splat(at->root)};
-    for (OpenBins* bins = open; bins != open + count; ++bins) {
-      const Floats depth = bins->edge - distance_squared<float, true>(center, bins->colors);
-      bins->inside += max(fused(depth, bins->slope, splat(0.5F)), Floats{});
-    }
-  }
-  for (std::size_t i = 0; i < count; ++i) {
-    prefetch(later(i).shares + first);
-    const Floats shares = bin_shares(tables[images[i].row], first);
-    // Whole numbers add up exactly, so the slack is a true bound.
-    const Floats parts = (shares * min(open[i].inside, splat(1.0F)) + 0x1p23F) - 0x1p23F;
-    images[i].slack -= static_cast<int>(sum(wanted ? shares - parts : parts));
-  }
-}
-
-std::size_t sift_images(const BinTable* tables, const ColorBalls& balls, bool wanted,
-                        Sifted* images, std::size_t count) {
-  // Only the slack is kept up to date; what it loses gives the share inside.
-  for (std::size_t i = 0; i < count; ++i) {
-    images[i].inside = images[i].slack;
-  }
-  // One pass for each vector of bins, since leaving a loop over bins early would be mispredicted.
-  bool more = true;
-  for (int first = 0; first < kBins && more; first += kLanes) {
-    for (std::size_t i = 0; i < min(2 * kBatch, count); ++i) {
-      prefetch(tables[images[i].row].colors + first);
-      prefetch(tables[images[i].row].shares + first);
-    }
-    for (std::size_t start = 0; start < count; start += kBatch) {
-      sift_batch(tables, first, balls, wanted, images + start, min(kBatch, count - start),
-                 images + count - 1);
-    }
-    std::size_t kept = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-      images[kept] = images[i];
-      kept += static_cast<std::size_t>(images[i].slack >= 0);
-    }
-    count = kept;
-    more = false;
-    for (std::size_t i = 0; i < count; ++i) {
-      more |= tables[images[i].row].shares[first + kLanes - 1] != 0;
-    }
-  }
-  for (std::size_t i = 0; i < count; ++i) {
-    Floats shares{};
-    for (int first = 0; wanted && first < kBins; first += kLanes) {
-      shares += bin_shares(tables[images[i].row], first);
-    }
-    const int lost = images[i].inside - images[i].slack;
-    images[i].inside = wanted ? static_cast<int>(sum(shares)) - lost : lost;
-  }
-  return count;
-}
-
 }  // namespace
 
-const ContentKernels ContentKernels::COLORHIST_LEVEL = {dither_row, add_words, sift_images};
+const ContentKernels ContentKernels::COLORHIST_LEVEL = {dither_row, add_words};
 
 }  // namespace colorhist::detail

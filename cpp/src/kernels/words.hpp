@@ -1,4 +1,4 @@
-// The rule that gives a color its basic word. Every level gives the same words.
+// Gives colors their basic words. Every level gives the same words.
 #pragma once
 
 #include "kernels/layout.hpp"

@@ -1,74 +1,17 @@
-"""Lists of colors as people type or save them."""
+"""Lists of swatches as people type or save them."""
 
 import csv
-import math
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import colorhist as ch
 from colorhist._api.color import parse_color
+from colorhist._api.vocabulary import COMMA, split_list
 from colorhist.cli.options import at_most_one, parsing
 
-# The commas inside rgb(1, 2, 3) separate nothing.
-_COMMA = re.compile(r",(?![^()]*\))")
 _QUOTED = re.compile(r'"[^"]*"')
 _CODE = re.compile(r"#|rgb\(|[0-9a-f]{6}$", re.IGNORECASE)
 _HEX_HEADING = re.compile(r"hex([ _-]?(code|value|colou?r))?")
-
-
-def _items(texts: Sequence[str]) -> list[str]:
-    items = [item.strip() for text in texts for item in _COMMA.split(text) if item.strip()]
-    if not items:
-        raise ch.ArgumentError("no color is given; put a list with # in it in quotes")
-    return items
-
-
-def _amounts(texts: Sequence[str]) -> list[tuple[str, float | None, bool]]:
-    """Each color of "navy:70,gold:30%,red", its number, and whether that has a percent sign."""
-    entries: list[tuple[str, float | None, bool]] = []
-    for item in _items(texts):
-        color, colon, amount = (part.strip() for part in item.partition(":"))
-        parse_color(color)
-        try:
-            number = float(amount.removesuffix("%")) if colon else None
-        except ValueError:
-            number = math.nan
-        if number is not None and not 0 <= number < math.inf:
-            raise ch.ArgumentError(f"{item!r} needs a number from 0 up after its colon")
-        entries.append((color, number, amount.endswith("%")))
-    return entries
-
-
-def parse_mix(texts: Sequence[str]) -> ch.Histogram:
-    """The mix "navy:70,gold:30", on any scale, or "navy,gold" for equal parts."""
-    entries = _amounts(texts)
-    if len({number is None for _, number, _ in entries}) > 1:
-        raise ch.ArgumentError("give every color an amount, as in 'navy:70,gold:30', or none")
-    if any(signed for *_, signed in entries) and any(n and n < 1 and not s for _, n, s in entries):
-        raise ch.ArgumentError("give the amounts as percentages or as fractions, not both")
-    weights: dict[str, float] = {}
-    for color, number, _ in entries:
-        weights[color] = weights.get(color, 0) + (1 if number is None else number)
-    return ch.Histogram.from_colors(weights)
-
-
-def parse_shares(texts: Sequence[str], default: float) -> dict[str, float]:
-    """Each color's share from 0 to 1. "red:5%", "red:5" and "red:0.05" are the same."""
-    entries = _amounts(texts)
-    bare = [number for _, number, signed in entries if number and not signed]
-    in_percent = any(number > 1 for number in bare)
-    if any(number < 1 for number in bare) if in_percent else 1 in bare:
-        raise ch.ArgumentError("the shares could be fractions or percentages; add a % to each")
-    shares = {}
-    for color, number, signed in entries:
-        share = default if number is None else number / (100 if signed or in_percent else 1)
-        if share > 1:
-            raise ch.ArgumentError(f"the share of {color!r} is over 100%")
-        if color in shares:
-            raise ch.ArgumentError(f"{color!r} is given twice")
-        shares[color] = share
-    return shares
 
 
 @dataclass(frozen=True)
@@ -86,7 +29,7 @@ def chosen_swatches(text: str | None, path: str | None, n: int | None) -> NamedS
         return None
     with parsing("--swatches" if path is None else "--swatches-file"):
         if path is None:
-            pairs = [item.rpartition("=")[::2] for item in _items([text or ""])]
+            pairs = [item.rpartition("=")[::2] for item in split_list([text or ""])]
         else:
             pairs = _read_swatches(path)
         binning = ch.Swatches([color for _, color in pairs])
@@ -113,7 +56,7 @@ def _bare_swatch(row: list[str]) -> tuple[str, str]:
     """The name and color in a row of a file without headings."""
     cells = [cell.strip() for cell in row if cell.strip()]
     if len(cells) > 2:  # An unquoted rgb(1, 2, 3) is spread over three cells.
-        cells = _COMMA.split(",".join(cells))
+        cells = COMMA.split(",".join(cells))
     if len(cells) > 2:
         raise ch.ArgumentError("there are several columns, but none is headed 'hex' or 'color'")
     # A name such as "Navy" is a color too, so a code wins on either side.

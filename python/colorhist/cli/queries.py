@@ -9,12 +9,11 @@ from os.path import basename
 from typing import TYPE_CHECKING
 
 import colorhist as ch
-from colorhist.cli.colors import parse_mix, parse_shares
+from colorhist._api.vocabulary import parse_amounts, parse_shares, typical_color
 from colorhist.cli.inputs import read_one, source
 from colorhist.cli.options import parsing
 from colorhist.cli.outputs import STANDARD_STREAM
 from colorhist.display.cards import Card
-from colorhist.index.search.containing import DEFAULT_SHARE
 
 if TYPE_CHECKING:
     from colorhist.index import Hits
@@ -54,7 +53,9 @@ def by_image(name: str, *, region: bool, expand: bool, exact: bool, threads: int
 def by_mix(texts: Sequence[str], *, exact: bool) -> Query:
     """Images whose colors are in these proportions."""
     with parsing("--colors"):
-        mix = parse_mix(texts)
+        mix = ch.Histogram.from_colors(
+            {typical_color(color): n for color, n in parse_amounts(texts).items()}
+        )
     return Query(
         lambda index, **shared: index.search(mix, exact=exact, **shared),
         f"Has the mix {', '.join(texts)}",
@@ -65,14 +66,14 @@ def by_mix(texts: Sequence[str], *, exact: bool) -> Query:
 def by_contents(wanted: Sequence[str], unwanted: Sequence[str], tolerance: float | None) -> Query:
     """Images with at least the shares of some colors, and at most those of others."""
     with parsing("--containing"):
-        least = parse_shares(wanted, DEFAULT_SHARE) if wanted else {}
+        least = parse_shares(wanted) if wanted else {}
     with parsing("--excluding"):
-        most = parse_shares(unwanted, DEFAULT_SHARE) if unwanted else {}
+        most = parse_shares(unwanted) if unwanted else {}
     more = {} if tolerance is None else {"tolerance": tolerance}
     having, lacking = ", ".join(wanted), ", ".join(unwanted)
     return Query(
         lambda index, **shared: index.search_containing(least, exclude=most, **more, **shared),
         f"Contains {having}{f', without {lacking}' * bool(most)}" if least else f"Has no {lacking}",
-        ch.Histogram.from_colors(list(least)) if least else None,
+        ch.Histogram.from_colors(list(map(typical_color, least))) if least else None,
         f"the share of the image that these colors {'cover' if least else 'leave'}",
     )

@@ -1,0 +1,69 @@
+#include "search/color_condition.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/require.hpp"
+
+namespace colorhist::detail {
+
+Verdicts first_verdicts(const Rows& rows) {
+  Verdicts verdicts;
+  verdicts.fill(kPasses);
+  if (const std::uint8_t* allowed = rows.segment.allowed) {
+    std::transform(allowed + rows.first, allowed + rows.first + rows.count, verdicts.begin(),
+                   [](std::uint8_t byte) { return std::min(byte, kPasses); });
+  }
+  return verdicts;
+}
+
+ColorCondition::ColorCondition(ColorGauge gauge, const std::vector<ColorShare>& colors, Limit limit)
+    : gauge_(std::move(gauge)), limit_(limit) {
+  for (const ColorShare& given : colors) {
+    require(given.share >= 0 && given.share <= 1, "each share must be from 0 to 1");
+    // Rounded up, as stored shares are.
+    shares_.push_back(static_cast<int>(std::ceil(static_cast<float>(given.share * kFullShare))));
+  }
+}
+
+void ColorCondition::screen(std::size_t color, const PerRow<int>& most, std::size_t count,
+                            Verdicts& verdicts) const {
+  const bool wanted = limit_ == Limit::at_least;
+  if (wanted && (shares_.empty() || shares_[color] == 0)) {
+    return;
+  }
+  // Under the edge a bound settles the matter. From there on, only an exact one does.
+  const int edge = shares_[color] + (wanted ? 0 : 1);
+  const std::uint8_t under = wanted ? 0 : kPasses;
+  const std::uint8_t over = gauge_.is_bound_exact(color) ? kPasses - under : kUnsure;
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::uint8_t now = most[i] < edge ? under : over, before = verdicts[i];
+    verdicts[i] = std::min(now, before) == 0 ? std::uint8_t{0} : std::max(now, before);
+  }
+}
+
+void ColorCondition::screen(const Rows& rows, Verdicts& verdicts) const {
+  PerRow<int> most;
+  for (std::size_t color = 0; color < gauge_.size(); ++color) {
+    gauge_.bound(color, rows, most);
+    screen(color, most, rows.count, verdicts);
+  }
+}
+
+bool ColorCondition::is_met(const Reading& reading) const {
+  return std::equal(shares_.begin(), shares_.end(), reading.alone.begin(), [&](int share, int has) {
+    return limit_ == Limit::at_least ? has >= share : has <= share;
+  });
+}
+
+bool ColorCondition::is_met(const Segment& segment, std::size_t row) const {
+  if (shares_.empty()) {
+    return true;
+  }
+  Reading reading;
+  gauge_.read(segment, row, reading);
+  return is_met(reading);
+}
+
+}  // namespace colorhist::detail

@@ -1,0 +1,168 @@
+#include "search/color_gauge.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <utility>
+
+#include "base/dispatch.hpp"
+#include "base/require.hpp"
+#include "descriptor/coarse.hpp"
+#include "kernels/contents.hpp"
+#include "kernels/scan.hpp"
+
+namespace colorhist::detail {
+namespace {
+
+static_assert(kMaxGauged == kMaxConditions);
+
+/// A name is a range of shades already, so it reaches less far beyond them than a value does.
+constexpr double kNameReach = 0.35;
+/// The widest that a bin is taken to be. Few are wider, and allowing for them loosens every bound.
+constexpr float kMostSpread = 5;
+/// Where the weight of a pixel fades to nothing. It is a half at 0.4 of this.
+constexpr float kFadingReach = 28;
+/// What the least typical shade of a word weighs.
+constexpr float kLeastTypical = 0.15F;
+/// The same in a subject, whose words allow for how things photograph.
+constexpr float kLeastTypicalOfSubject = 0.8F;
+
+Shades find_shades(const ColorShare& given) {
+  if (const auto* name = std::get_if<std::string>(&given.color)) {
+    const std::optional<Shades> shades = shades_of(*name);
+    require(shades.has_value(), ("color '" + *name + "' is not understood").c_str());
+    return *shades;
+  }
+  const auto* word = std::get_if<ColorWord>(&given.color);
+  return word != nullptr ? shades_of(*word) : shades_of(std::get<Rgb>(given.color));
+}
+
+/// The most that the kernel counts a bin at this squared distance or beyond.
+double most_part(double square, const GaugedColor& color) {
+  const double reach = color.reach, blur = color.blur, depth = reach * reach - square;
+  if (color.fades) {
+    return depth > 0.19 * reach * reach ? std::pow(depth / (reach * reach), 4) : 0;
+  }
+  // Beyond the reach, a wider bin counts for more, until half its squared spread passes the gap.
+  const double spread = std::min(blur, std::sqrt(std::max(-2 * depth, 0.0)));
+  return depth >= 0
+             ? 1
+             : std::max(0.5 + (depth - spread * spread / 2) / (4 * reach * spread + 1e-3), 0.0);
+}
+
+/// `color` has all but the box, the words and the cells.
+GaugedColor prepared(GaugedColor color, const Shades& shades) {
+  const ColorBox& box = shades.box;
+  const auto ends = [](double low, double high) {
+    return GaugedColor::Ends{static_cast<float>(low), static_cast<float>(high)};
+  };
+  color.l = ends(box.l.low, box.l.high);
+  color.chroma = ends(box.chroma.low, box.chroma.high);
+  color.root = ends(std::sqrt(box.chroma.low), std::sqrt(box.chroma.high));
+  color.hue_cos = static_cast<float>(std::cos(box.hue));
+  color.hue_sin = static_cast<float>(std::sin(box.hue));
+  color.width_cos = static_cast<float>(std::cos(box.half_width));
+  color.width_sin = static_cast<float>(std::sin(box.half_width));
+  color.words = shades.kind == Shades::Kind::value ? 0 : shades.words;
+  color.reach *= static_cast<float>(shades.kind == Shades::Kind::name ? kNameReach : 1);
+  color.least = shades.kind == Shades::Kind::word ? color.least : 0;
+  color.blur = shades.kind == Shades::Kind::value ? kMostSpread : 0;
+  for (int cell = 0; cell < CoarseShares::kCells; ++cell) {
+    constexpr double kRounding = 0.05;  // More than the kernel's floats can lose.
+    const double square = least_square_distance(box, coarse_cells()[cell]) - kRounding;
+    color.cells[cell] =
+        static_cast<std::uint8_t>(std::ceil(kFullCell * most_part(std::max(square, 0.0), color)));
+  }
+  return color;
+}
+
+int named_share(const WordShares& shares, std::uint32_t words) {
+  int sum = 0;
+  for (int word = 0; word < kColorWords; ++word) {
+    sum += (words >> word & 1U) != 0 ? shares.of[word] : 0;
+  }
+  return sum;
+}
+
+}  // namespace
+
+ColorGauge ColorGauge::counting(const std::vector<ColorShare>& colors, double tolerance,
+                                bool subject) {
+  require(tolerance >= 1 && tolerance <= 100, "tolerance must be from 1 to 100");
+  GaugedColor common{};
+  common.reach = static_cast<float>(tolerance);
+  common.least = common.amount = 1;
+  std::vector<GaugedColor> all(colors.size());
+  std::transform(colors.begin(), colors.end(), all.begin(),
+                 [&](const ColorShare& given) { return prepared(common, find_shades(given)); });
+  return {std::move(all), subject};
+}
+
+ColorGauge ColorGauge::weighing(const std::vector<ColorShare>& colors, bool subject) {
+  GaugedColor common{};
+  common.reach = kFadingReach;
+  common.fades = true;
+  common.least = subject ? kLeastTypicalOfSubject : kLeastTypical;
+  std::vector<GaugedColor> all;
+  for (const ColorShare& given : colors) {
+    common.amount = static_cast<float>(given.share);
+    all.push_back(prepared(common, find_shades(given)));
+  }
+  return {std::move(all), subject};
+}
+
+ColorGauge::ColorGauge(std::vector<GaugedColor> colors, bool subject)
+    : colors_(std::move(colors)), subject_(subject) {
+  require(size() <= kMaxGauged, "colors must hold at most 100 colors");
+  std::uint32_t words = 0;
+  for (std::size_t color = 0; color < size(); ++color) {
+    needs_bins_ |= !is_bound_exact(color) || (words & colors_[color].words) != 0;
+    words |= colors_[color].words;
+  }
+}
+
+void ColorGauge::bound(std::size_t color, const Rows& rows, PerRow<int>& most) const {
+  const GaugedColor& gauged = colors_[color];
+  const auto& [segment, first, count] = rows;
+  if (subject_) {
+    const Subject* subjects = checked(segment, segment.subject + first, count);
+    for (std::size_t i = 0; i < count; ++i) {
+      most[i] = gauged.words == 0 ? kFullShare : named_share(subjects[i].words, gauged.words);
+    }
+    return;
+  }
+  if (gauged.words != 0) {
+    kernels<ContentKernels>().sum_words(checked(segment, segment.words + first, count), count,
+                                        gauged.words, most.data());
+  }
+  if (gauged.least == 0) {
+    PerRow<int> near;
+    kernels<GaugeKernels>().bound(checked(segment, segment.coarse + first, count), count, gauged,
+                                  gauged.words == 0 ? most.data() : near.data());
+    for (std::size_t i = 0; gauged.words != 0 && i < count; ++i) {
+      most[i] = std::min(most[i], near[i]);
+    }
+  }
+}
+
+void ColorGauge::fetch(const Segment& segment, std::size_t row) const {
+  if (needs_bins_) {
+    kernels<ScanKernels>().fetch(segment.bins + row, sizeof(BinTable));
+  }
+}
+
+void ColorGauge::read(const Segment& segment, std::size_t row, Reading& reading) const {
+  const Subject* subject = subject_ ? checked(segment, segment.subject + row) : nullptr;
+  const WordShares* words = subject_ ? &subject->words : checked(segment, segment.words + row);
+  if (needs_bins_) {
+    kernels<GaugeKernels>().measure(
+        {checked(segment, segment.bins + row), subject_ ? subject->bins : nullptr, words},
+        colors_.data(), size(), reading.alone.data(), reading.own.data());
+    return;
+  }
+  for (std::size_t color = 0; color < size(); ++color) {
+    reading.own[color] = reading.alone[color] = named_share(*words, colors_[color].words);
+  }
+}
+
+}  // namespace colorhist::detail
