@@ -1,6 +1,8 @@
 set(sources
-    src/backdrop/fit.cpp
+    src/backdrop/edges.cpp
     src/backdrop/mask.cpp
+    src/backdrop/rim.cpp
+    src/backdrop/separate.cpp
     src/base/parallel.cpp
     src/base/simd_level.cpp
     src/color/color.cpp
@@ -73,6 +75,7 @@ set(kernel_sources
     src/kernels/regions.cpp
     src/kernels/scan.cpp
     src/kernels/shares.cpp
+    src/kernels/subject.cpp
     src/kernels/surface.cpp
     src/kernels/tables.cpp
     src/kernels/texture.cpp

@@ -1,4 +1,4 @@
-// The pixels of a backdrop: those near the fitted color, flooded from the border.
+// The backdrop of an image at its full size.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,7 @@
 
 namespace colorhist::detail {
 
-/// As background_mask(), but returns the backdrop's color in the middle of the image.
+/// As background_mask(), but returns a typical color of the backdrop.
 std::optional<Rgb> find_backdrop(const ImageView& image, std::uint8_t* keep,
                                  const Execution& execution);
 
