@@ -1,4 +1,4 @@
-"""Times comparing and clustering histograms against OpenCV, SciPy and scikit-learn."""
+"""Times comparing and clustering histograms against OpenCV, SciPy and the scikits."""
 
 import sys
 import time
@@ -11,6 +11,7 @@ from harness import VERSUS, duration, photos, print_table, race, versus  # isort
 import cv2
 import numpy as np
 from scipy.spatial.distance import cdist
+from skimage.color import deltaE_ciede2000
 from sklearn.cluster import KMeans
 
 import colorhist as ch
@@ -111,11 +112,21 @@ def clustering(images: list[peers.Pixels]) -> Iterator[Row]:
     )
 
 
+def ciede2000(images: list[np.ndarray]) -> Iterator[Row]:
+    x, y = (ch.to_lab(image).reshape(-1, 3) for image in images[:2])
+    yield versus(
+        "CIEDE2000 of a pair of colors, against scikit-image in float32",
+        partial(ch.delta_e, x, y, metric="ciede2000"),
+        partial(deltaE_ciede2000, x, y),
+        per=len(x),
+    )
+
+
 def main() -> None:
     images = [ch.read_image(path) for path in photos("wang")]
     parts = [
         part
-        for part in (correlation, bin_by_bin, clustering)
+        for part in (correlation, bin_by_bin, ciede2000, clustering)
         if part.__name__ in sys.argv or len(sys.argv) == 1
     ]
     print_table(VERSUS, (row for part in parts for row in part(images)))

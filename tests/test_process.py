@@ -73,3 +73,22 @@ def test_threads_work_in_a_child_after_fork():
         print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
     """)
     assert result.stdout.strip() == "7", result.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs glibc's rule for the size of stacks")
+def test_work_goes_on_where_no_thread_can_start():
+    program = """
+import threading, numpy as np, pytest, colorhist as ch
+pytest.raises(RuntimeError, threading.Thread().start)
+image = np.random.default_rng(0).integers(0, 256, (900, 900, 3), np.uint8)
+expected = ch.histogram(image, threads=1)
+assert ch.histogram(image, threads=4) == expected
+assert ch.histograms([image] * 3, threads=4) == [expected] * 3
+"""
+    # Each thread would need a stack larger than the whole address space.
+    limited = ["sh", "-c", 'ulimit -s 8000000 && ulimit -v 4000000 || exit 77; exec "$@"', "sh"]
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    status = subprocess.call([*limited, sys.executable, "-c", program], env=environment)
+    if status == 77 or "LD_PRELOAD" in os.environ:
+        pytest.skip("the limits cannot be set, or a sanitizer needs more address space")
+    assert status == 0

@@ -5,7 +5,6 @@
 #include <chrono>
 #include <exception>
 #include <future>
-#include <system_error>
 #include <thread>
 #include <vector>
 
@@ -65,8 +64,8 @@ void parallel_for(std::size_t tasks, const Execution& execution,
   for (std::size_t index = 1; index < workers; ++index) {
     try {
       others.push_back(std::async(std::launch::async, work, index));
-    } catch (const std::system_error&) {
-      break;  // At the system's limit on threads; those that did start take all the tasks.
+    } catch (const std::exception&) {
+      break;  // Out of threads or of memory for them; those that did start take all the tasks.
     }
   }
   work(0);

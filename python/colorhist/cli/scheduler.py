@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -29,6 +30,7 @@ def connected(address: str | None) -> Iterator[Executor | None]:
         raise ch.MissingExtraError.for_extra("--scheduler", "dask") from None
 
     connect: Any = distributed.Client
+    logging.disable()  # Dask logs a lost connection as pages of tracebacks, besides raising it.
     try:
         with connect(address, set_as_default=False) as client:
             if not client.nthreads():
@@ -39,3 +41,5 @@ def connected(address: str | None) -> Iterator[Executor | None]:
     except Exception as cause:  # a lost scheduler or a broken worker may raise any type
         detail = " ".join(str(cause).split()) or f"the work was lost ({type(cause).__name__})"
         raise OSError(f"cannot use the cluster at {address!r}: {detail}") from cause
+    finally:
+        logging.disable(logging.NOTSET)
