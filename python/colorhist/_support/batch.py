@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -28,12 +28,15 @@ Result = TypeVar("Result")
 _Job: TypeAlias = tuple[Any, Any]
 # The function's result, or else the error that it raised for bad input.
 _Outcome: TypeAlias = tuple[Any, Error | None]
+_Done: TypeAlias = list[tuple[Any, _Outcome]]
 _Outcomes: TypeAlias = Generator[tuple[Any, _Outcome], None, None]
 
 _PATHS = (str, os.PathLike)
 # How far ahead of the consumer each thread may work, in paths. An image in memory counts as
 # several, because waiting costs its whole size.
 _PATHS_PER_THREAD, _PATHS_PER_IMAGE = 16, 8
+# Handing over a task takes a tenth as long as the histogram of a small JPEG.
+_PATHS_PER_TASK = 4
 
 
 def map_images(
@@ -131,37 +134,55 @@ def _named(error: Error, image: object, position: int) -> Error:
 
 
 def _on_threads(attempt: Callable[[Any], _Outcome], jobs: Iterator[_Job], count: int) -> _Outcomes:
-    first = deque(islice(jobs, count))
+    first = list(islice(jobs, count))
     pool = _started_pool(len(first))
     stopped, caller = threading.Event(), threading.get_ident()
 
-    def start(given: object) -> Callable[[], _Outcome]:
-        work = partial(admitted, attempt, given, stopped)
+    def run(task: list[_Job]) -> _Done:
+        return [(i, admitted(attempt, given, stopped)) for i, given in task if not stopped.is_set()]
+
+    def start(task: list[_Job]) -> Callable[[], _Done]:
         # Pools refuse work once the main thread has ended, though the caller's may go on.
         with suppress(RuntimeError):
-            return pool.submit(work).result if pool else work
-        return work
+            if pool:
+                return pool.submit(run, task).result
+        return partial(run, task)
 
-    window: deque[tuple[Any, Callable[[], _Outcome]]] = deque()
+    window: deque[tuple[Callable[[], _Done], int]] = deque()
     room = _PATHS_PER_THREAD * count
+    tasks = _tasks(chain(iter(first), jobs), room)
+    del first  # It may hold large images.
     try:
         while True:
-            while room > 0 and (job := first.popleft() if first else next(jobs, None)):
-                window.append((job[0], start(job[1])))
-                room -= _cost(job[0])
+            while room > 0 and (task := next(tasks, None)):
+                cost = sum(
+                    1 if isinstance(image, _PATHS) else _PATHS_PER_IMAGE for image, _ in task
+                )
+                window.append((start(task), cost))
+                room -= cost
             if not window:
                 return
-            image, outcome = window.popleft()
-            room += _cost(image)
-            yield image, outcome()
+            finish, cost = window.popleft()
+            room += cost
+            yield from finish()
     finally:
         stopped.set()
         if pool:  # The garbage collector may call us on one of its threads.
             pool.shutdown(wait=threading.get_ident() == caller, cancel_futures=True)
 
 
-def _cost(image: object) -> int:
-    return 1 if isinstance(image, _PATHS) else _PATHS_PER_IMAGE
+def _tasks(jobs: Iterator[_Job], step: int) -> Iterator[list[_Job]]:
+    """Groups paths, one more after each `step` of them, so that a short batch still spreads."""
+    task = []
+    for position, job in enumerate(jobs):
+        task.append(job)
+        if not isinstance(job[0], _PATHS) or len(task) >= min(
+            _PATHS_PER_TASK, 1 + position // step
+        ):
+            yield task
+            task = []
+    if task:
+        yield task
 
 
 def _started_pool(count: int) -> Executor | None:
