@@ -24,6 +24,7 @@ set(sources
     src/descriptor/facts.cpp
     src/descriptor/look.cpp
     src/descriptor/monochrome.cpp
+    src/descriptor/samples.cpp
     src/descriptor/subject.cpp
     src/descriptor/texture.cpp
     src/descriptor/thumbnail.cpp

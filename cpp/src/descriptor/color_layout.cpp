@@ -4,10 +4,15 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "base/dispatch.hpp"
+#include "colorhist/descriptor.hpp"
 #include "descriptor/bytes.hpp"
 #include "descriptor/condense.hpp"
+#include "descriptor/recipe.hpp"
+#include "descriptor/samples.hpp"
+#include "extract/labeler.hpp"
 #include "kernels/contents.hpp"
 #include "kernels/words.hpp"
 
@@ -88,36 +93,18 @@ struct Extent {
   std::ptrdiff_t first, last;
 };
 
-/// Each pixel's coverage from 0 to 1, or nothing if all of it is full.
-std::vector<float> read_coverage(const PixelReader& reader) {
-  std::vector<float> result;
-  Pixel pixels[kSpanBuffer] = {};
-  Coverage buffer[kSpanBuffer];
-  each_span(reader.whole(), {}, [&](std::ptrdiff_t y, std::ptrdiff_t x, std::size_t count) {
-    if (const Coverage* coverage = reader.read(y, x, count, pixels, buffer)) {
-      result.resize(reader.width() * reader.height(), 1);
-      std::transform(coverage, coverage + count, result.begin() + y * reader.width() + x,
-                     [](Coverage value) { return static_cast<float>(value) / kFullCoverage; });
-    }
-  });
-  return result;
-}
-
 class WindowCounter {
  public:
-  WindowCounter(const PixelReader& reader, const Label* labels, const Condensed& bins,
-                const WindowMap& map)
-      : labels_(labels),
-        groups_(bins.groups),
-        width_(reader.width()),
-        coverage_(read_coverage(reader)) {
+  WindowCounter(const Thumbnail& samples, const Bins& bins, const WindowMap& map)
+      : samples_(samples), labels_(samples.pixels.size()) {
+    Labeler(bins, samples.size()).label(samples.pixels.data(), samples.size(), labels_.data());
     for (int x = 0; x < 2 * map.columns; ++x) {
-      columns_.emplace_back(x, 2 * map.columns, reader.width());
+      columns_.emplace_back(x, 2 * map.columns, samples.width);
     }
     for (int y = 0; y < 2 * map.rows; ++y) {
-      rows_.emplace_back(y, 2 * map.rows, reader.height());
+      rows_.emplace_back(y, 2 * map.rows, samples.height);
     }
-    if (!coverage_.empty()) {
+    if (!samples.opaque) {
       // The best covered window counts as opaque, so that a faint or sparse image has a map too.
       fullest_ = 0;
       for (const Extent& row : rows_) {
@@ -134,14 +121,10 @@ class WindowCounter {
     std::fill_n(shares, columns_.size() * BinTable::kSize, 0.0F);
     for (const Extent& column : columns_) {
       const float unit = 1 / (area(row, column) * fullest_);
-      if (coverage_.empty()) {
-        each_pixel(row, column, [&](std::ptrdiff_t i) { shares[groups_[labels_[i]]] += unit; });
+      if (samples_.opaque) {
+        each_pixel(row, column, [&](std::ptrdiff_t i) { shares[labels_[i]] += unit; });
       } else {
-        each_pixel(row, column, [&](std::ptrdiff_t i) {
-          if (coverage_[i] > 0) {
-            shares[groups_[labels_[i]]] += unit * coverage_[i];
-          }
-        });
+        each_pixel(row, column, [&](std::ptrdiff_t i) { shares[labels_[i]] += unit * alpha(i); });
         shares[WindowMap::kEmpty] = 1 - covered(row, column) / fullest_;
       }
       shares += BinTable::kSize;
@@ -157,28 +140,28 @@ class WindowCounter {
   void each_pixel(const Extent& row, const Extent& column, Visit visit) const {
     for (std::ptrdiff_t y = row.first; y < row.last; ++y) {
       for (std::ptrdiff_t x = column.first; x < column.last; ++x) {
-        visit(y * width_ + x);
+        visit(y * samples_.width + x);
       }
     }
   }
 
+  float alpha(std::ptrdiff_t i) const { return static_cast<float>(samples_.pixels[i] >> 24) / 255; }
+
   float covered(const Extent& row, const Extent& column) const {
     float sum = 0;
-    each_pixel(row, column, [&](std::ptrdiff_t i) { sum += coverage_[i]; });
+    each_pixel(row, column, [&](std::ptrdiff_t i) { sum += alpha(i); });
     return sum / area(row, column);
   }
 
-  const Label* labels_;
-  const std::vector<std::size_t>& groups_;
-  std::ptrdiff_t width_;
-  std::vector<float> coverage_;
+  const Thumbnail& samples_;
+  std::vector<Label> labels_;
   std::vector<Extent> columns_, rows_;
   float fullest_ = 1;
 };
 
-WindowMap map_windows(const PixelReader& reader, const Label* labels, const Condensed& bins) {
-  WindowMap map = blank_map(reader.width(), reader.height());
-  const WindowCounter counter(reader, labels, bins, map);
+WindowMap map_windows(const Thumbnail& samples, const Bins& bins) {
+  WindowMap map = blank_map(samples.width, samples.height);
+  const WindowCounter counter(samples, bins, map);
   const std::size_t columns = 2 * std::size_t{map.columns};
   std::vector<float> shares(columns * BinTable::kSize), owed((columns + 1) * BinTable::kSize);
   std::vector<std::uint8_t> two_rows(2 * columns);
@@ -201,11 +184,19 @@ WindowMap map_windows(const PixelReader& reader, const Label* labels, const Cond
 
 }  // namespace
 
-Contents describe_contents(const PixelReader& reader, const Cells& cells,
-                           const Clustering& clustering, const Label* labels) {
-  const Condensed bins = condense(clustering.centers, clustering.weights, BinTable::kSize - 1);
-  const BinTable table = tabulate(cells, clustering, bins);
-  return {count_words(cells), table, map_windows(reader, labels, bins)};
+Contents describe_contents(const PixelReader& reader, const Thumbnail& small,
+                           const Execution& execution) {
+  const Cells cells = sum_cells(reader.in_memory_order(), kDescribedCellBits, execution);
+  const Clustering fine = cluster(cells.colors, cells.weights, kFineBins, Execution{1}, kFinePasses);
+  const Condensed bins = condense(fine.centers, fine.weights, BinTable::kSize - 1);
+  Condensed mix = condense(fine.centers, fine.weights, kDescriptorBins);
+  Bins by_cell = Bins::by_cell(cells, fine);
+  for (std::size_t i = 0; i < cells.numbers.size(); ++i) {
+    by_cell.table[cells.numbers[i]] = static_cast<Label>(bins.groups[fine.labels[i]]);
+  }
+  return {count_words(cells), tabulate(cells, fine, bins),
+          map_windows(sample_pixels(reader, small, execution), by_cell),
+          Histogram(std::move(mix.colors), std::move(mix.weights))};
 }
 
 Lab color_of(const BinTable& bins, int bin) {

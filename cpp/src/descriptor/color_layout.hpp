@@ -2,9 +2,8 @@
 #pragma once
 
 #include "colorhist/contents.hpp"
-#include "extract/cells.hpp"
-#include "extract/clustering.hpp"
-#include "image/pixel_reader.hpp"
+#include "colorhist/histogram.hpp"
+#include "descriptor/thumbnail.hpp"
 
 namespace colorhist::detail {
 
@@ -12,12 +11,13 @@ struct Contents {
   WordShares words;
   BinTable bins;
   WindowMap windows;
+  Histogram mix;  ///< With at most kDescriptorBins bins.
 };
 
-/// `cells` are the image's, and `clustering` is theirs. `labels` has each pixel's cluster, row by
-/// row; those of hidden pixels are not read.
-Contents describe_contents(const PixelReader& reader, const Cells& cells,
-                           const Clustering& clustering, const Label* labels);
+/// Colors are counted on all the pixels of `reader`, since averaging would turn red and white
+/// stripes pink. `small` is the same image at the working size.
+Contents describe_contents(const PixelReader& reader, const Thumbnail& small,
+                           const Execution& execution);
 
 /// The color of a stored bin.
 Lab color_of(const BinTable& bins, int bin);

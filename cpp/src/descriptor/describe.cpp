@@ -37,9 +37,8 @@ Descriptor describe_parts(const ImageView& image, const std::optional<ImageView>
   if (!complete) {
     return descriptor;
   }
-  descriptor.mix = make_mix(Histogram(kept.centers, kept.weights));
-  const Contents contents =
-      describe_contents(PixelReader(small.view()), cells, fine, labels.data());
+  const Contents contents = describe_contents(PixelReader(image, mask), small, execution);
+  descriptor.mix = make_mix(contents.mix);
   descriptor.words = contents.words;
   descriptor.coarse = make_coarse(contents.bins);
   descriptor.bins = contents.bins;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "colorhist/binning.hpp"
+#include "extract/clustering.hpp"
 
 namespace colorhist::detail {
 
@@ -13,5 +14,8 @@ constexpr int kDescribedCellBits = 5;
 
 /// Finer than the radius at which they are compared: bins as wide as that make scores noisy.
 constexpr Adaptive kFineBins{6.5};
+
+/// Fewer than a histogram takes: bins this fine have little way to move.
+constexpr Passes kFinePasses{/*rule=*/2, /*settling=*/1};
 
 }  // namespace colorhist::detail
