@@ -111,3 +111,12 @@ def watch_decoding(monkeypatch, before=lambda path: None, after=lambda path: Non
 
     monkeypatch.setattr("colorhist.index.sync.worker.describe_file", spy)
     return paths
+
+
+def flip(file, offset, bit=0):
+    file.chmod(0o644)
+    with open(file, "r+b") as stream:
+        stream.seek(offset)
+        value = stream.read(1)[0]
+        stream.seek(offset)
+        stream.write(bytes([value ^ 1 << bit]))

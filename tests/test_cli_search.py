@@ -203,15 +203,6 @@ def test_search_works_without_a_cache_folder(cli, shop):
     assert "COLORHIST_CACHE" in cli("index", shop, status=1).err
 
 
-def test_a_damaged_cache_says_what_to_delete(cli, shop):
-    cli("index", shop)
-    for path in cached()[0].iterdir():
-        path.write_bytes(b"damaged" * 100)
-    message = cli("search", "shop/red.png", shop, status=1).err
-    assert cached()[0].name in message
-    assert "delete it" in message
-
-
 def test_one_index_serves_a_folder_and_those_inside_it(cli, shop):
     assert cli("index", shop).rows[0][:6] == ["4", "0", "0", "0", "0", shop]
     assert names(cli("search", "shop/red.png", "shop/deep", "--json")) == ["flag.png", "sea.png"]

@@ -260,3 +260,12 @@ def test_a_hit_unpacks_and_keeps_its_box():
 def test_the_index_is_imported_only_when_used():
     code = "import sys, colorhist as ch; print('sqlite3' in sys.modules, ch.Index())"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False Index()\n"
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_on_error_hears_which_id_failed(threads):
+    told, index = [], ch.Index()
+    images = iter([b"junk", described(0), b"junk", b"junk", described(1)])
+    index.add(list("abcde"), images, threads=threads, on_error=lambda *got: told.append(got))
+    assert [(image, error.id) for image, error in told] == [(b"junk", id) for id in "acd"]
+    assert list(index) == ["b", "e"]

@@ -100,6 +100,26 @@ def test_damage_is_refused(path, damage):
     assert files_in(path) == before
 
 
+# A wrong count under a right checksum is believed, so the report counts rows that never were.
+@pytest.mark.parametrize("damage", [name for name in DAMAGE if name != "too many rows"])
+def test_damage_is_repaired(path, damage):
+    DAMAGE[damage](path)
+    report = ch.Index.repair(path)
+    with ch.Index(path) as index:
+        index.verify()
+        # A removed entry comes back if the list that said so is lost.
+        expected = entries(range(0 if report.rebuilt else 1, 20))
+        assert contents(index).items() <= expected.items()
+        assert set(report.lost) <= set(expected) - set(index)
+        assert (report.kept, report.kept + len(report.lost) + report.unnamed) == (
+            len(index),
+            len(expected),
+        )
+        assert len(index) == len(expected) or "segment" in damage or "descriptor" in damage
+        add(index, range(20))
+        assert contents(index) == entries(range(20))
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [

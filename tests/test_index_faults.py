@@ -4,10 +4,13 @@ import errno
 import os
 import random
 import shutil
+import sqlite3
+import subprocess
 import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -326,3 +329,57 @@ def test_an_open_index_follows_its_replacement(tmp_path):
             add(new, [1])
         add(old, [2])
         assert contents(old) == entries([1, 2])
+
+
+@posix_only
+@pytest.mark.parametrize("deleted", ["everything", "writer.lock"])
+@pytest.mark.parametrize("when", [None, 0, 3])
+def test_a_writer_stops_if_its_index_is_replaced(tmp_path, monkeypatch, deleted, when):
+    def replace(done, total):
+        if (done if total else None) == when and not others:
+            shutil.rmtree(path) if deleted == "everything" else (path / deleted).unlink()
+            with ch.Index(path, timeout=0) as other:
+                add(other, [50])
+                others.append(contents(other))
+
+    path, others = tmp_path / "index", []
+    fill(tmp_path / "photos", range(6))
+    monkeypatch.setattr("colorhist.index.sync.update._BATCH_FILES", 2)
+    with ch.Index(path) as index:
+        with pytest.raises(ch.IndexNotFoundError, match="deleted or replaced"):
+            index.update(tmp_path / "photos", progress=replace, threads=1)
+        index.verify()
+        assert [contents(index)] == others
+
+
+@posix_only
+def test_a_locked_catalog_stalls_no_other_index_and_no_fork(tmp_path):
+    with ch.Index(tmp_path) as locked, ch.Index() as other, ThreadPoolExecutor(1) as pool:
+        with closing(sqlite3.connect(tmp_path / "catalog.sqlite")) as blocker:
+            blocker.execute("BEGIN EXCLUSIVE")
+            waiting = pool.submit(len, locked)
+            time.sleep(0.05)
+            add(other, [0])
+            subprocess.run(["true"], preexec_fn=os.getpid, check=True)  # forks
+            assert (contents(other), waiting.done()) == (entries([0]), False)
+        assert waiting.result() == 0
+
+
+@posix_only
+def test_segments_resist_being_overwritten(tmp_path):
+    with ch.Index(tmp_path) as index:
+        add(index, [0])
+    assert [file.stat().st_mode & 0o622 for file in segments(tmp_path)] == [0o400]
+
+
+@posix_only
+def test_macos_is_told_to_empty_the_drives_cache(tmp_path, monkeypatch):
+    asked = []
+    with ch.Index(tmp_path) as index, monkeypatch.context() as macos:
+        described(0)
+        macos.setattr("sys.platform", "darwin")
+        macos.setattr("fcntl.F_FULLFSYNC", 51, raising=False)
+        macos.setattr("fcntl.fcntl", lambda file, what: asked.append((os.path.isfile(file), what)))
+        add(index, [0])
+        assert index._store.catalog.read(lambda db: db.execute("PRAGMA fullfsync").fetchone())[0]
+    assert asked == [(True, 51), (False, 51)]

@@ -5,13 +5,23 @@ import os
 import shutil
 import sys
 import time
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import pytest
 
 import colorhist as ch
-from index_support import contents, counts, described, files_in, fill, watch_decoding, write
-from internals import failure
+from index_support import (
+    contents,
+    counts,
+    described,
+    files_in,
+    fill,
+    is_provisional,
+    watch_decoding,
+    write,
+)
+from internals import describe_file, failure, wrap_descriptor
 
 needs_links = pytest.mark.skipif(os.name == "nt", reason="links need privileges on Windows")
 
@@ -72,8 +82,6 @@ def test_progress_reaches_its_total(folder, expected):
 
 @pytest.mark.parametrize("seconds", [0, -1e6, -3e9])
 def test_a_replacement_of_the_same_size_and_no_newer_is_seen(index, folder, seconds):
-    if seconds == 0 and os.name == "nt":
-        pytest.skip("Windows has no time of last change")
     path = folder / "0000.bmp"
     mtime = path.stat().st_mtime_ns + int(seconds * 1e9)
     write(path, 20)
@@ -85,7 +93,7 @@ def test_a_replacement_of_the_same_size_and_no_newer_is_seen(index, folder, seco
 def test_a_write_within_one_tick_of_the_clock_is_seen(index, folder, monkeypatch):
     now = time.time_ns() // 10**9 * 10**9
     monkeypatch.setattr(
-        "colorhist.index.sync.records.stamp", lambda status: (status.st_size, now, now)
+        "colorhist.index.sync.stamps._stamp", lambda status, _: (status.st_size, now, now)
     )
     index.update(folder)
     index.update(folder)
@@ -182,24 +190,48 @@ def test_a_file_that_changes_while_it_is_read(index, folder, monkeypatch):
     assert index[path] == described(11)
 
 
-def test_a_missing_or_suddenly_empty_folder_keeps_its_entries(index, tmp_path, folder, expected):
+def test_a_missing_folder_keeps_its_entries(index, tmp_path, folder, expected):
     folder.rename(tmp_path / "away")
     with pytest.raises(ch.ImageError, match="no such file or folder"):
         index.update(folder)
+    assert contents(index) == expected
+
+
+def test_the_last_photos_of_a_folder_are_removed_too(index, folder):
+    shutil.rmtree(folder)
     folder.mkdir()
-    assert "unplugged" in index.update(folder).failed[str(folder)]
+    assert index.update(folder) == (0, 0, 6, 0, {})
+
+
+@contextmanager
+def mounted(drive):
+    is_mount = os.path.ismount
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("os.path.ismount", lambda path: path == str(drive) or is_mount(path))
+        patch.setattr("colorhist.index.paths._device", lambda p: Path(p).is_relative_to(drive))
+        yield
+
+
+@pytest.mark.parametrize("change", ["unplugged", "covered"])
+def test_an_empty_mount_point_keeps_its_entries(tmp_path, folder, expected, change):
+    index = ch.Index()
+    with mounted(folder) if change == "unplugged" else nullcontext():
+        index.update(folder)
+    folder.rename(tmp_path / "away")
+    folder.mkdir()
+    with mounted(folder) if change == "covered" else nullcontext():
+        assert "entries are kept" in index.update(folder).failed[str(folder)]
     assert contents(index) == expected
     assert index.remove(index.ids(folder)) == 6
     assert counts(index.update(folder)) == (0, 0, 0, 0)
 
 
 @pytest.mark.parametrize("left", ["nothing", "an empty folder", "a stray file"])
-def test_an_unplugged_drive_below_the_folder(tmp_path, folder, expected, monkeypatch, left):
-    drive, is_mount = folder / "trip", os.path.ismount
+def test_an_unplugged_drive_below_the_folder(tmp_path, folder, expected, left):
+    drive = folder / "trip"
     expected |= fill(drive / "deeper", [6])
     index = ch.Index()
-    with monkeypatch.context() as plugged_in:
-        plugged_in.setattr("os.path.ismount", lambda path: path == str(drive) or is_mount(path))
+    with mounted(drive):
         index.update(folder)
     drive.rename(tmp_path / "away")
     if left != "nothing":
@@ -320,3 +352,106 @@ def test_ctrl_c_keeps_what_was_read(tmp_path, folder, expected, threads):
             index.update(folder, threads=threads, progress=interrupt)
         assert index.update(folder) == (2, 0, 0, 4, {})
         assert contents(index) == expected
+
+
+def test_touching_a_bad_file_has_it_tried_again(index, folder, monkeypatch):
+    def fail(path):
+        raise ch.ImageError("a decoder's mistake")
+
+    path = write(folder / "new.bmp", 10)
+    with monkeypatch.context() as patch:
+        watch_decoding(patch, before=fail)
+        index.update(folder)
+    assert list(index.update(folder).failed) == [path]
+    os.utime(path, (1, 1))
+    assert counts(index.update(folder)) == (1, 0, 0, 0)
+
+
+def test_previews_are_read_once_and_refined_once(folder, expected, monkeypatch):
+    def describe(path, previews):
+        calls.append(previews)
+        if previews and "trip" in path:
+            return wrap_descriptor(described(99)._described.with_facts(32, 24, True))
+        return describe_file(path)
+
+    calls, index = [], ch.Index()
+    monkeypatch.setattr("colorhist.index.sync.worker.describe_file", describe)
+    assert [counts(index.update(folder, previews=True)) for _ in "12"] == [(6, 0, 0, 0), (0,) * 4]
+    assert [is_provisional(index[id]) for id in index] == [False] * 3 + [True] * 3
+    # A renamed file is known by its contents, but a preview must not pass for the photo.
+    (folder / "trip").rename(folder / "holiday")
+    assert counts(index.update(folder, previews=True)) == (3, 0, 3, 0)
+    (folder / "holiday" / "0003.bmp").rename(folder / "holiday" / "3.bmp")
+    assert counts(index.update(folder)) == (1, 2, 1, 0)
+    assert list(contents(index).values()) == list(map(described, [0, 1, 2, 4, 5, 3]))
+    assert counts(index.update(folder, previews=True)) == counts(index.update(folder)) == (0,) * 4
+    assert calls == [True] * 6 + [False] * 3
+
+
+@pytest.fixture
+def lenient_drive(monkeypatch):
+    """Makes links act as the other spellings of a name do on exFAT or macOS."""
+    listdir = os.listdir
+    monkeypatch.setattr("os.path.realpath", os.path.abspath)
+    monkeypatch.setattr(
+        "os.listdir", lambda path: [n for n in listdir(path) if not Path(path, n).is_symlink()]
+    )
+
+
+SPELLINGS = [("Pictures", "pictures"), ("caf\xe9", "cafe\u0301"), ("Stra\xdfe", "sTRA\xdfE")]
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs a drive that keeps case")
+
+
+@linux_only
+@pytest.mark.parametrize(("name", "other"), SPELLINGS)
+def test_a_drive_that_ignores_spelling(tmp_path, lenient_drive, name, other):
+    expected, index = fill(tmp_path / name / "trip", [0, 1]), ch.Index()
+    for spelling in {other, other.swapcase()}:
+        (tmp_path / spelling).symlink_to(name)
+    assert counts(index.update(tmp_path / other)) == (2, 0, 0, 0)
+    assert counts(index.update(tmp_path / name)) == (0, 0, 0, 0)
+    assert contents(index) == expected
+    assert list(index.ids(tmp_path / other)) == list(expected)
+    (tmp_path / name / "trip" / "0000.BMP").symlink_to("0000.bmp")
+    assert index[tmp_path / other / "trip" / "0000.BMP"] == described(0)
+
+
+@linux_only
+@pytest.mark.parametrize("both", [False, True])
+@pytest.mark.parametrize(("name", "other"), SPELLINGS)
+def test_twins_heal_but_namesakes_stay(tmp_path, lenient_drive, monkeypatch, name, other, both):
+    expected, index = fill(tmp_path / name / "trip", [0, 1]), ch.Index()
+    shutil.copytree(tmp_path / name, tmp_path / other)
+    for folder in [other, name][: 1 + both]:
+        assert counts(index.update(tmp_path / folder)) == (2, 0, 0, 0)
+    shutil.rmtree(tmp_path / other)
+    for spelling in {other, other.swapcase()}:
+        (tmp_path / spelling).symlink_to(name)
+    decoded = watch_decoding(monkeypatch)
+    assert counts(index.update(tmp_path / other)) == (0 if both else 2, 0, 2, 0)
+    assert (contents(index), decoded) == (expected, [])
+
+
+@pytest.mark.skipif(os.name != "nt", reason="needs Windows")
+@pytest.mark.parametrize("first", [0, 1])
+def test_a_long_path_prefix_is_the_same_folder(folder, expected, first):
+    index, paths = ch.Index(), [str(folder), f"\\\\?\\{folder}"]
+    assert [index.update(paths[n]).added for n in (first, 1 - first)] == [6, 0]
+    assert [len(list(index.ids(path))) for path in paths] == [6, 6]
+
+
+@needs_links
+def test_work_grows_no_faster_than_depth(tmp_path, monkeypatch):
+    def counting(function):
+        return lambda *arguments, **options: calls.append(1) or function(*arguments, **options)
+
+    depth, calls, index = 100, [], ch.Index()
+    for n in range(1, depth + 1):
+        write(deepest := tmp_path.joinpath("real", *"d" * n, "a.bmp"), 0)
+    (tmp_path / "link").symlink_to("real")
+    for name in ("stat", "lstat"):
+        monkeypatch.setattr(os, name, counting(getattr(os, name)))
+    assert index.update(tmp_path / "real").added == depth
+    assert index.update(tmp_path.joinpath("link", *"d" * depth)).unchanged == 1
+    assert deepest in index
+    assert len(calls) < 30 * depth

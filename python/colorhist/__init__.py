@@ -27,12 +27,12 @@ from colorhist.errors import (
 from colorhist.reading import read_image
 
 if TYPE_CHECKING:
-    from colorhist.index import Hit, Index, UpdateReport
+    from colorhist.index import Hit, Index, RepairReport, UpdateReport
 else:
 
     def __getattr__(name):
         # The index brings in SQLite, which most programs can do without.
-        if name in ("Hit", "Index", "UpdateReport"):
+        if name in ("Hit", "Index", "RepairReport", "UpdateReport"):
             from colorhist import index
 
             return getattr(index, name)
@@ -61,6 +61,7 @@ __all__ = [
     "IndexNotFoundError",
     "MissingExtraError",
     "Regular",
+    "RepairReport",
     "StorageError",
     "Swatches",
     "UnknownIdError",

@@ -6,7 +6,8 @@ import os
 import re
 from pathlib import Path
 
-from colorhist._descriptor import SETTINGS
+import colorhist as ch
+from colorhist._support.spelling import plain, true_path
 from colorhist.errors import StorageError
 
 
@@ -19,17 +20,26 @@ def _root() -> Path:
 
 def own_index(folder: str) -> Path:
     """The place for an index of just this folder."""
-    real = Path(os.path.realpath(folder))
-    # With the settings in the name, a release that changes them starts afresh instead of failing.
-    key = hashlib.sha256(json.dumps([str(real), SETTINGS], sort_keys=True).encode()).hexdigest()
-    return _root() / "-".join([*re.findall("[A-Za-z0-9]+", real.name[:40]), key[:16]])
+    return _place(_true_path(folder))
+
+
+def _true_path(folder: str) -> Path:
+    return Path(plain(true_path(folder)))
+
+
+def _place(folder: Path) -> Path:
+    from colorhist.index.storage.schema import FIRST
+
+    # The first release put its settings in the name. They stay, so that its indexes are found.
+    named = json.dumps([str(folder), json.loads(FIRST.settings)], sort_keys=True)
+    key = hashlib.sha256(named.encode()).hexdigest()
+    return _root() / "-".join([*re.findall("[A-Za-z0-9]+", folder.name[:40]), key[:16]])
 
 
 def find_index(folder: str) -> Path | None:
     """The cached index of `folder`, or else that of the nearest folder around it."""
-    real = Path(os.path.realpath(folder))
-    places = (own_index(str(outer)) for outer in (real, *real.parents))
-    return next(filter(os.path.isdir, places), None)
+    real = _true_path(folder)
+    return next(filter(os.path.isdir, map(_place, (real, *real.parents))), None)
 
 
 def place_index(folder: str) -> Path:
@@ -44,3 +54,13 @@ def place_index(folder: str) -> Path:
             "set COLORHIST_CACHE to another"
         ) from cause
     return find_index(folder) or own_index(folder)
+
+
+def heal(place: str | Path) -> None:
+    """Repairs a cached index, or deletes it if that cannot be done."""
+    import shutil
+
+    try:
+        ch.Index.repair(place)
+    except (ch.IndexFormatError, ch.IndexNotFoundError):
+        shutil.rmtree(place, ignore_errors=True)

@@ -1,13 +1,13 @@
-"""Brings an index up to date with a folder, for `index` and `search`."""
+"""Brings an index up to date with a folder, for every command that uses one."""
 
 from __future__ import annotations
 
 import os
 import sys
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, TypeVar
 
 import colorhist as ch
 from colorhist.cli import cache, terminal
@@ -17,13 +17,18 @@ from colorhist.display.text import counted
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
+    from pathlib import Path
 
     from colorhist.index import UpdateReport
+
+T = TypeVar("T")
 
 # Seconds to wait for another writer before saying so.
 PATIENCE = 1.0
 # For each reason. A library that has a RAW file beside each JPEG would bury the results.
 _MOST_NAMED = 10
+# In the reason of a file that needs an extra.
+_INSTALL = "pip install 'colorhist["
 
 
 def require_folder(folder: str) -> None:
@@ -44,9 +49,21 @@ def as_typed(path: str, folder: str | None) -> str:
 
 
 def refresh(
-    index: ch.Index, folder: str, threads: int | None, executor: Executor | None = None
+    index: ch.Index,
+    folder: str,
+    threads: int | None,
+    executor: Executor | None = None,
+    *,
+    previews: bool = False,
+    refine: bool = False,
 ) -> UpdateReport:
-    """Updates the index, after waiting for any other writer. Failures are named as typed."""
+    """Updates the index, after waiting for any other writer. Failures are named as typed.
+
+    Entries from previews stay unless `refine`, or the first search would undo their point.
+    """
+    from colorhist.index.sync.records import Quality
+
+    least = Quality.FULL if refine else Quality.PREVIEW
     waiting = False
     with Progress("Looking for images") as bar:
 
@@ -55,7 +72,7 @@ def refresh(
 
         while True:
             try:
-                report = index.update(folder, threads=threads, executor=executor, progress=show)
+                report = index._update(folder, previews, least, threads, executor, show)
             except ch.IndexBusyError:
                 if not waiting:
                     terminal.note("Waiting for another process that is updating this index...")
@@ -68,11 +85,17 @@ def refresh(
 def report_failures(report: UpdateReport, folder: str, *, briefly: bool = False) -> bool:
     """Names what could not be read. Returns whether the folder itself could be used."""
     seen: Counter[str] = Counter()
+    lacking: Counter[str] = Counter()
     most = _MOST_NAMED if briefly and sys.stderr.isatty() else len(report.failed)
     for path, reason in report.failed.items():
+        if _INSTALL in reason:
+            lacking[reason] += 1
+            continue
         seen[reason] += 1
         if path != folder and seen[reason] <= most:
             report_skipped(path, reason)
+    for reason, count in lacking.items():
+        terminal.note(f"Skipped {counted(count, 'file')} in {folder!r}: {reason}")
     if rest := sum(max(count - most, 0) for count in seen.values()):
         terminal.note(f"Skipped {counted(rest, 'more file')}; `colorhist index` names them all.")
     if folder in report.failed:
@@ -99,25 +122,54 @@ def opened_index(
 
     It is the index at `path` as it is, or else the folder's cached one, brought up to date.
     """
-    walk = None if path is not None or no_refresh else folder
-    with _as_it_is(path, folder) if walk is None else _cached(walk) as index:
-        yield (
-            index,
-            walk is None or report_failures(refresh(index, walk, threads), walk, briefly=True),
-        )
-
-
-def _cached(folder: str) -> ch.Index:
-    require_folder(folder)
+    if folder is not None and path is None and not no_refresh:
+        index, report = _cached(folder, threads)
+        usable = report_failures(report, folder, briefly=True)
+    else:
+        index, usable = _as_it_is(path, folder), True
     try:
-        return ch.Index(cache.place_index(folder), timeout=PATIENCE)
+        with index:
+            yield index, usable
     except ch.IndexFormatError as error:
+        # Most of a large index is checked only as it is read.
+        if path is not None or (place := cache.find_index(folder or "")) is None:
+            raise
+        cache.heal(place)
         raise ch.IndexFormatError(
-            f"{error}. It is only a cache: delete it to start afresh"
+            "the cached index was damaged and has been repaired; run the command again"
         ) from error
-    except OSError as error:
+
+
+def healing(place: str | Path, attempt: Callable[[], T]) -> T:
+    """Runs `attempt` on a cached index, and again after a repair if that proves to be damaged."""
+    try:
+        return attempt()
+    except ch.IndexFormatError:
+        terminal.note("Repairing the cached index...")
+        cache.heal(place)
+        return attempt()
+
+
+def _cached(folder: str, threads: int | None) -> tuple[ch.Index, UpdateReport]:
+    def attempt() -> tuple[ch.Index, UpdateReport]:
+        index = ch.Index(place, timeout=PATIENCE)
+        try:
+            return index, refresh(index, folder, threads)
+        except BaseException:
+            index.close()
+            raise
+
+    require_folder(folder)
+    index = None
+    try:
+        return healing(place := cache.place_index(folder), attempt)
+    except ch.StorageError as error:
         terminal.note(f"Searching without keeping an index: {error}")
-        return ch.Index()
+    if known := cache.find_index(folder):
+        with suppress(ch.StorageError), ch.Index(known, read_only=True) as stored:
+            index = stored._in_memory()
+    index = ch.Index() if index is None else index
+    return index, refresh(index, folder, threads)
 
 
 def _as_it_is(path: str | None, folder: str | None) -> ch.Index:
@@ -125,7 +177,10 @@ def _as_it_is(path: str | None, folder: str | None) -> ch.Index:
     if place is None or not os.path.exists(place):
         lack = f"{folder!r} has no index yet" if path is None else f"there is no index at {path!r}"
         raise ch.ArgumentError(f"{lack}; make one with `colorhist index`")
-    index = ch.Index(place, read_only=True)
+    # The cache is ours to change, and is upgraded once instead of for each search.
+    index = (
+        healing(place, lambda: ch.Index(place)) if path is None else ch.Index(place, read_only=True)
+    )
     if folder is not None and next(index.ids(folder), None) is None:
         index.close()
         raise ch.ArgumentError(f"nothing under {folder!r} is indexed; run `colorhist index` on it")

@@ -1,13 +1,14 @@
 """Changes that a caller spells out. Each happens entirely or not at all."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import compress, zip_longest
+from typing import Any
 
 import numpy as np
 
 from colorhist._descriptor import Descriptor
-from colorhist.errors import ArgumentError
+from colorhist.errors import ArgumentError, Error
 from colorhist.index.keys import folder_prefix, to_id
 from colorhist.index.paths import locate, spelling
 from colorhist.index.storage import compaction
@@ -24,6 +25,21 @@ def require_different(keys: Sequence[bytes]) -> None:
     if len(set(keys)) < len(keys):
         [(key, count)] = Counter(keys).most_common(1)
         raise ArgumentError(f"ids must all differ, but {to_id(key)!r} is there {count} times")
+
+
+def with_ids(
+    ids: Sequence[object],
+    described: Iterable[Descriptor | None],
+    failures: list[tuple[Any, Error]],
+    on_error: Callable[[Any, Error], object],
+) -> Iterator[Descriptor | None]:
+    """Passes `described` on. Each of the `failures` that come with it is given its id and told."""
+    for position, descriptor in enumerate(described):
+        if failures and position < len(ids):
+            image, error = failures.pop()
+            vars(error)["id"] = ids[position]
+            on_error(image, error)
+        yield descriptor
 
 
 def add(writer: Writer, keys: Sequence[bytes], described: Iterable[Descriptor | None]) -> None:
@@ -54,6 +70,16 @@ def remove(writer: Writer, keys: Sequence[bytes]) -> int:
     places, respelled = locate(writer.store.snapshot(), keys)
     found = {respelled.get(at, keys[at]) for at in np.flatnonzero(places.found()).tolist()}
     return writer.remove(list(found)) if found else 0
+
+
+def forget(writer: Writer, folder: str) -> int | None:
+    """Drops a folder's entries and bad files. Returns how many entries, or None for neither."""
+    snapshot = writer.store.snapshot()
+    prefix = folder_prefix(spelling(snapshot, folder))
+    keys = [key for part in snapshot.parts for key in part.segment.keys(part.rows(prefix))]
+    keys += writer.store.catalog.read(records.failures_under, prefix)
+    del snapshot
+    return writer.remove(keys) if keys else None
 
 
 def move(writer: Writer, source: str, target: str) -> int:

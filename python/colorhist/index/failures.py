@@ -23,7 +23,8 @@ def title(path: str | None) -> str:
 def damaged(path: str | None, detail: str) -> IndexFormatError:
     """The error for an index whose files are not as we wrote them."""
     return IndexFormatError(
-        f"{title(path)} is damaged: {detail}. Restore it from a backup, or build a new one"
+        f"{title(path)} is damaged: {detail}. To keep what is sound, use Index.repair"
+        " or `colorhist index --repair`"
     )
 
 
@@ -39,6 +40,8 @@ def explained(path: str | None, verb: str) -> Iterator[None]:
         yield
     except Error:
         raise
+    except UnicodeDecodeError as cause:  # SQLite's message quotes the damaged bytes
+        raise damaged(path, "its catalog is unreadable") from cause
     except sqlite3.Error as cause:
         if error_code(cause) in _DAMAGE:
             raise damaged(path, f"its catalog is unreadable ({cause})") from cause

@@ -12,11 +12,13 @@ from colorhist._api.extract import ChannelOrder
 from colorhist._descriptor import Descriptor, describer
 from colorhist._support.arguments import flag, listed, real, thread_count, wrong_type
 from colorhist._support.batch import map_images
+from colorhist._support.spelling import as_listed
 from colorhist.errors import ArgumentError, ArgumentTypeError, Error, StorageError, UnknownIdError
 from colorhist.index import editing
 from colorhist.index.failures import title
 from colorhist.index.keys import Id, IdLike, to_keys
 from colorhist.index.paths import locate, path_argument, prefix_argument, spelling
+from colorhist.index.repair import RepairReport, repair
 from colorhist.index.search.searchable import PathLike, Searchable
 from colorhist.index.search.selection import IdMasks
 from colorhist.index.storage.locks import WriterLock
@@ -49,9 +51,7 @@ class Index(Searchable):
     def __init__(
         self, path: PathLike | None = None, *, read_only: bool = False, timeout: float = 30.0
     ) -> None:
-        self._read_only, self._timeout = flag(read_only, "read_only"), real(timeout, "timeout")
-        if not self._timeout >= 0:
-            raise ArgumentError("timeout must be at least 0")
+        self._read_only, self._timeout = flag(read_only, "read_only"), _seconds(timeout)
         if path is None and read_only:
             raise ArgumentError("read_only needs a path")
         folder = None if path is None else os.path.realpath(path_argument(path, "path"))
@@ -130,15 +130,26 @@ class Index(Searchable):
 
         `progress(done, total)` counts the files seen while `total` is None, then the files read.
         """
+        least = Quality.PREVIEW if flag(previews, "previews") else Quality.FULL
+        return self._update(folder, previews, least, threads, executor, progress)
+
+    def _update(
+        self,
+        folder: PathLike,
+        previews: bool,
+        least: Quality,
+        threads: int | None,
+        executor: Executor | None,
+        progress: Progress | None,
+    ) -> UpdateReport:
         path, workers = path_argument(folder, "folder"), thread_count(threads)
-        quality = Quality.PREVIEW if flag(previews, "previews") else Quality.FULL
         if progress is not None and not callable(progress):
             raise wrong_type("progress", "a function of (done, total)", progress)
 
         def run(writer: Writer) -> UpdateReport:
-            root = spelling(self._store.snapshot(), path)
-            update = Update(writer, root, quality, progress or (lambda *_: None))
-            return update.run(workers, executor)
+            root = as_listed(spelling(self._store.snapshot(), path))
+            update = Update(writer, root, least, progress or (lambda *_: None))
+            return update.run(previews, workers, executor)
 
         return self._write(run)
 
@@ -155,18 +166,27 @@ class Index(Searchable):
         """Stores each image or Descriptor under its id, replacing any entry that has that id.
 
         If the call fails, nothing is added. A bad image fails it, unless `on_error(image, error)`
-        is there to be told.
+        is there to be told. `error.id` is then the image's id.
         """
-        keys = to_keys(listed(ids, "ids", "ids"), "ids")
+        keys = to_keys(ids := listed(ids, "ids", "ids"), "ids")
         editing.require_different(keys)
         work, workers = describer(channel_order), thread_count(threads)
         if isinstance(images, list | tuple) and all(type(i) is Descriptor for i in images):
             workers, executor = 1, None
-        described = map_images(work, images, threads=workers, executor=executor, on_error=on_error)
+        if on_error is not None and not callable(on_error):
+            raise wrong_type("on_error", "a function of (image, error)", on_error)
+        failures: list[tuple[Any, Error]] = []
+        note = None if on_error is None else lambda image, error: failures.append((image, error))
+        described = map_images(work, images, threads=workers, executor=executor, on_error=note)
         if isinstance(images, Sized) and len(images) != len(keys):
             raise ArgumentError(f"ids has {len(keys)} items, but images has {len(images)}")
         with closing(described):
-            self._write(partial(editing.add, keys=keys, described=described))
+            told = (
+                editing.with_ids(ids, described, failures, on_error)
+                if on_error is not None
+                else described
+            )
+            self._write(partial(editing.add, keys=keys, described=told))
 
     def remove(self, ids: Iterable[IdLike]) -> int:
         """Removes those of `ids` that are in the index, and returns how many were."""
@@ -181,7 +201,29 @@ class Index(Searchable):
         source, target = path_argument(old, "old"), path_argument(new, "new")
         return self._write(partial(editing.move, source=source, target=target))
 
+    @staticmethod
+    def repair(path: PathLike, *, timeout: float = 30.0) -> RepairReport:
+        """Makes a damaged index usable again: keeps what is sound, and reports what is lost.
+
+        The next `update` reads the lost files again. A sound index is left as it is.
+        """
+        return repair(os.path.realpath(path_argument(path, "path")), _seconds(timeout))
+
+    def _forget(self, folder: PathLike) -> int | None:
+        return self._write(partial(editing.forget, folder=path_argument(folder, "folder")))
+
+    def _in_memory(self) -> Index:
+        copy = Index()
+        copy._store = self._store.in_memory()
+        return copy
+
     def _write(self, action: Callable[[Writer], T]) -> T:
         if self._read_only:
             raise StorageError(f"{title(self.path)} was opened with read_only=True")
         return write(self._store, self._lock, action)
+
+
+def _seconds(timeout: float) -> float:
+    if not (seconds := real(timeout, "timeout")) >= 0:
+        raise ArgumentError("timeout must be at least 0")
+    return seconds

@@ -1,18 +1,23 @@
 """Finds the image files under a folder."""
 
 import os
+import stat
 from collections import deque
 from collections.abc import Callable, Iterator
 from operator import attrgetter
 
+from colorhist._support.spelling import is_link, plain, true_path
 from colorhist.errors import Error
 from colorhist.reading.failures import failure
 from colorhist.reading.formats.table import HEAD_SIZE, IMAGE_SUFFIXES, NOT_IMAGES, identify
 
-# Thumbnail caches and trash that systems and network drives keep among photos.
-_SYSTEM_FOLDERS = frozenset(
-    ("@eaDir", "#recycle", "@Recycle", "$RECYCLE.BIN", "System Volume Information", "__MACOSX")
-)
+# Thumbnail caches, trash and snapshots that systems and network drives keep among photos.
+# fmt: off
+_SYSTEM_FOLDERS = frozenset((
+    "@eadir", "#recycle", "@recycle", "$recycle.bin", "system volume information", "__macosx",
+    "#snapshot", "~snapshot", "@recently-snapshot",
+))
+# fmt: on
 
 
 def find_images(
@@ -20,22 +25,27 @@ def find_images(
 ) -> Iterator[os.DirEntry[str]]:
     """The image files under `folder`: each folder's files by name, then its subfolders by name.
 
-    A file counts by its suffix, or by its first bytes if it has no real suffix. Hidden names are
-    skipped. Links are followed, and no folder is listed twice.
+    A file counts by its suffix, or by its first bytes if it has no real suffix. Hidden names and
+    folders are skipped. Links are followed, and no folder is listed twice.
 
     An unreadable subfolder goes to `on_error(path, error)`, or raises if there is none. So that
     an unplugged drive is not taken for deleted photos, `on_error` also hears of broken links. An
     unreadable `folder` always raises.
     """
     root = os.fspath(folder)
-    pending = [root]
-    links: deque[str] = deque()
-    visited: set[object] = set()
+    # Folders are told apart by their true paths. Inode numbers repeat on some network drives.
+    pending = [(root, true_root := _true_folder(root))]
+    links: deque[tuple[str, str]] = deque()
+    visited: set[str] = set()
     while pending or links:
         # Links wait for the real folders, so that a photo is listed under its real path.
-        path = pending.pop() if pending else links.popleft()
+        path, true = pending.pop() if pending else links.popleft()
+        if true in visited:
+            continue
+        visited.add(true)
         try:
-            entries = _list_once(path, visited)
+            with os.scandir(path) as listing:
+                entries = sorted(listing, key=attrgetter("name"))
         except OSError as cause:
             if on_error is None or path == root:
                 raise failure(repr(path), cause) from cause
@@ -53,11 +63,13 @@ def find_images(
                     if named_image or (_says_nothing(stem, suffix) and _starts_as_image(entry)):
                         yield entry
                 elif entry.is_dir():
-                    if not entry.is_symlink():
-                        if name not in _SYSTEM_FOLDERS:
-                            subfolders.append(entry.path)
-                    elif not _real_folder(root).startswith(_real_folder(entry.path)):
-                        links.append(entry.path)  # a link back up would lead out of `folder`
+                    status = entry.stat(follow_symlinks=False)
+                    if name.lower() in _SYSTEM_FOLDERS or is_hidden(name, status):
+                        continue
+                    if not is_link(status):
+                        subfolders.append((entry.path, true + name + os.sep))
+                    elif not true_root.startswith(target := _true_folder(entry.path)):
+                        links.append((entry.path, target))  # one back up would lead out of `folder`
                 elif named_image or not stem:
                     entry.stat()  # fails for a broken link
             except OSError as cause:
@@ -66,18 +78,17 @@ def find_images(
         pending.extend(reversed(subfolders))
 
 
-def _list_once(path: str, visited: set[object]) -> list[os.DirEntry[str]]:
-    status = os.stat(path)
-    identity = status.st_dev, status.st_ino or os.path.realpath(path)
-    if identity in visited:
-        return []
-    visited.add(identity)
-    with os.scandir(path) as listing:
-        return sorted(listing, key=attrgetter("name"))
+def is_hidden(name: str, status: os.stat_result) -> bool:
+    """Whether a folder is hidden by its name, or by an attribute on Windows or macOS."""
+    return bool(
+        name.startswith(".")
+        or getattr(status, "st_file_attributes", 0) & stat.FILE_ATTRIBUTE_HIDDEN
+        or getattr(status, "st_flags", 0) & stat.UF_HIDDEN
+    )
 
 
-def _real_folder(path: str) -> str:
-    return os.path.join(os.path.realpath(path), "")
+def _true_folder(path: str) -> str:
+    return os.path.join(plain(true_path(path)), "")
 
 
 def _says_nothing(stem: str, suffix: str) -> bool:

@@ -1,21 +1,26 @@
 """`colorhist index`."""
 
 import os
-from typing import Any
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeAlias
 
 import click
 
 import colorhist as ch
 from colorhist.cli import cache, options, terminal
 from colorhist.cli.inputs import problem
-from colorhist.cli.refresh import PATIENCE, refresh, report_failures, require_folder
+from colorhist.cli.refresh import PATIENCE, healing, refresh, report_failures, require_folder
 from colorhist.cli.scheduler import connected
+from colorhist.display.text import counted
+
+_Outcome: TypeAlias = "tuple[str | None, ch.UpdateReport]"
 
 _COUNTS = ("added", "updated", "removed", "unchanged")
 
 
 @click.command()
-@click.argument("folders", nargs=-1, required=True, metavar="FOLDER...")
+@click.argument("folders", nargs=-1, metavar="FOLDER...")
 @click.option(
     "--index", "path", metavar="PATH", help="Keep the index here instead of in the cache folder."
 )
@@ -24,6 +29,16 @@ _COUNTS = ("added", "updated", "removed", "unchanged")
 )
 @click.option(
     "--forget", is_flag=True, help="Drop FOLDER's entries from the index. No image is touched."
+)
+@click.option(
+    "--previews",
+    is_flag=True,
+    help="Describe photos by their embedded thumbnails. A later `index` refines them.",
+)
+@click.option(
+    "--repair",
+    is_flag=True,
+    help="First keep what is sound of a damaged index. With --index, FOLDER may be left out.",
 )
 @click.option(
     "--scheduler",
@@ -37,6 +52,8 @@ def index(
     path: str | None,
     moved_from: str | None,
     forget: bool,
+    previews: bool,
+    repair: bool,
     scheduler: str | None,
     as_json: bool,
     threads: int | None,
@@ -50,29 +67,41 @@ def index(
       colorhist index ~/Pictures
       colorhist index /mnt/a /mnt/b --index all.colorhist --scheduler tcp://head:8786
     """
-    if moved_from is not None and len(folders) > 1:
+    if not folders and not (repair and path is not None):
+        raise click.UsageError("say what to index: a FOLDER")
+    if moved_from is not None and len(folders) != 1:
         raise click.UsageError("--moved-from goes with one FOLDER")
     options.at_most_one({"--forget": forget, "--moved-from": moved_from})
+    options.at_most_one({"--forget": forget, "--previews": previews})
     entries: list[dict[str, Any]] = []
     failed = False
+    repairs = []
+    if repair:
+        places = dict.fromkeys(map(cache.find_index, folders) if path is None else [Path(path)])
+        repairs = [_repair(place) for place in places if place is not None]
+
+    def update(place: str | Path, folder: str) -> _Outcome:
+        with _open(place, folder, moved_from, cached=path is None) as stored:
+            how = {"previews": previews, "refine": not previews}
+            return stored.path, refresh(stored, folder, threads, executor, **how)
+
     with connected(scheduler) as executor:
         for folder in folders:
             try:
-                if forget:
-                    place, report = _forget(path, folder)
-                else:
+                if not forget:
                     require_folder(folder)
-                    with _open(path, folder, moved_from) as stored:
-                        place, report = stored.path, refresh(stored, folder, threads, executor)
-                    failed |= not report_failures(report, folder)
+                where = path if path is not None else _cached(folder, create=not forget)
+                run = partial(_forget if forget else update, where, folder)
+                place, report = healing(where, run) if path is None else run()
+                failed |= not forget and not report_failures(report, folder)
             except ch.ImageError as error:
                 terminal.error(error)
                 failed = True
             else:
                 entries.append({"folder": folder, "index": place, **report._asdict()})
     if as_json:
-        terminal.write_json(entries)
-    else:
+        terminal.write_json(repairs + entries)
+    elif folders:
         terminal.write_table(
             (*_COUNTS, "failed", "folder", "index"),
             ((*map(e.get, _COUNTS), len(e["failed"]), e["folder"], e["index"]) for e in entries),
@@ -81,11 +110,27 @@ def index(
         terminal.stop(terminal.FAILED)
 
 
-def _open(path: str | None, folder: str, moved_from: str | None) -> "ch.Index":
-    place = cache.place_index(folder) if path is None else path
+def _cached(folder: str, *, create: bool) -> Path:
+    if create:
+        return cache.place_index(folder)
+    return cache.find_index(folder) or cache.own_index(folder)
+
+
+def _repair(place: str | Path) -> dict[str, Any]:
+    report = ch.Index.repair(place)
+    for id in report.lost:
+        terminal.note(f"Lost {id!r}")
+    lost = len(report.lost) + report.unnamed
+    terminal.note(f"Kept {counted(report.kept, 'image')} of {str(place)!r}, and lost {lost}.")
+    if report.rebuilt:
+        terminal.note("Its catalog was rebuilt, so entries that were removed may be back.")
+    return {"index": os.path.realpath(place), **report._asdict()}
+
+
+def _open(place: str | Path, folder: str, moved_from: str | None, *, cached: bool) -> "ch.Index":
     if moved_from is None:
         return ch.Index(place, timeout=PATIENCE)
-    if path is None and not os.path.exists(place) and cache.own_index(moved_from).is_dir():
+    if cached and not os.path.exists(place) and cache.own_index(moved_from).is_dir():
         cache.own_index(moved_from).rename(place)
     if os.path.exists(place):
         with ch.Index(place) as stored:
@@ -94,10 +139,9 @@ def _open(path: str | None, folder: str, moved_from: str | None) -> "ch.Index":
     raise ch.ArgumentError(f"the index has nothing from {moved_from!r}; leave out --moved-from")
 
 
-def _forget(path: str | None, folder: str) -> tuple[str | None, "ch.UpdateReport"]:
-    place = cache.find_index(folder) if path is None else path
-    if place is not None and os.path.exists(place):
+def _forget(place: str | Path, folder: str) -> _Outcome:
+    if os.path.exists(place):
         with ch.Index(place) as stored:
-            if removed := stored.remove(stored.ids(folder)):
+            if (removed := stored._forget(folder)) is not None:
                 return stored.path, ch.UpdateReport(0, 0, removed, 0, {})
     raise ch.ImageError(problem(folder, "nothing under it is indexed"))

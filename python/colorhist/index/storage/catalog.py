@@ -4,6 +4,7 @@ import hashlib
 import os
 import sqlite3
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
@@ -19,7 +20,11 @@ Listing: TypeAlias = Sequence[tuple[SegmentInfo, bytes | None]]
 """Segments, each with a bit for every removed row, or None if there are none."""
 
 FORMAT_VERSION = 2
+FULL_SYNC = "PRAGMA fullfsync = ON"
+"""Without this, macOS leaves a commit in the drive's cache."""
 
+# Any higher number is taken for damage.
+_LAST_LIKELY_FORMAT = 255
 _APPLICATION_ID = int.from_bytes(b"ClrH")
 # Only a commit in progress keeps anybody waiting for the catalog.
 _BUSY_SECONDS = 60
@@ -34,6 +39,7 @@ _FORMAT_1 = (
     " ctime INTEGER NOT NULL, digest BLOB, failure TEXT, PRIMARY KEY (folder, name)) WITHOUT ROWID",
     "CREATE INDEX files_by_contents ON files (size, mtime, digest)",
     f"PRAGMA application_id = {_APPLICATION_ID}",
+    "PRAGMA user_version = 1",
 )
 _FORMAT_1_TO_2 = (
     "ALTER TABLE segments ADD COLUMN descriptor TEXT",
@@ -83,6 +89,10 @@ class Catalog(SqliteUser):
         """A value that changes with any entry. Every search asks for it, so it is kept cheap."""
         return self._use("read", lambda: get_meta(self._connection(), "state"))
 
+    def copy_to(self, other: "Catalog") -> None:
+        """Replaces the contents of another catalog. Call it within `read`."""
+        other._use("write to", lambda: self._connection().backup(other._connection()))
+
     def _use(self, verb: str, action: Callable[[], T]) -> T:
         def attempt() -> T:
             with self._in_use, explained(self.path, verb):
@@ -122,6 +132,7 @@ class Catalog(SqliteUser):
             # commit durable without a sync of the folder.
             database.execute("PRAGMA journal_mode = PERSIST")
             database.execute("PRAGMA journal_size_limit = 1048576")
+            database.execute(FULL_SYNC)
             if not ready:
                 transact(database, "BEGIN IMMEDIATE", self._initialize)
         except BaseException:
@@ -136,16 +147,16 @@ class Catalog(SqliteUser):
 
     def _check(self, database: Database) -> bool:
         """True for a catalog that we can use, False for one whose creation never finished."""
-        (application,) = database.execute("PRAGMA application_id").fetchone()
-        if application != _APPLICATION_ID:
+        if not is_ours(database):
             if database.execute("SELECT 1 FROM sqlite_master").fetchone():
                 raise _foreign(self.path)
             if self.path is not None:
                 _require_unused(self.path, os.listdir(self.path))
             return False
-        if (version := format_of(database, self.path)) < 1:
+        refuse_newer(version := format_of(database), self.path)
+        if not 1 <= version <= FORMAT_VERSION:
             raise damaged(self.path, f"there is no format {version}")
-        _schema(get_meta(database, "descriptor"), self.path)
+        schema_of(get_meta(database, "descriptor"), self.path)
         return True
 
 
@@ -154,11 +165,9 @@ def connect(file: str | None, *, create: bool) -> Database:
     # Even a reader asks for write access, to roll back what a killed writer left. SQLite settles
     # for reading if that is all it can get.
     address = ":memory:" if file is None else f"{_uri(file)}?mode={'rwc' if create else 'rw'}"
-    database = sqlite3.connect(
+    return sqlite3.connect(
         address, timeout=_ATTEMPT_SECONDS, isolation_level=None, check_same_thread=False, uri=True
     )
-    database.execute("PRAGMA fullfsync = ON")  # without it, macOS leaves data in the drive's cache
-    return database
 
 
 def initialize(database: Database) -> None:
@@ -169,19 +178,40 @@ def initialize(database: Database) -> None:
     write_listing(database, [])
 
 
-def format_of(database: Database, path: str | None) -> int:
-    """The version of a catalog's format. One that is newer than ours is refused."""
-    version: int = database.execute("PRAGMA user_version").fetchone()[0]
-    if version > FORMAT_VERSION:
+def is_ours(database: Database) -> bool:
+    """Whether a database is marked as the catalog of an index."""
+    return bool(database.execute("PRAGMA application_id").fetchone()[0] == _APPLICATION_ID)
+
+
+def format_of(database: Database) -> int:
+    """The version of a catalog's format."""
+    return int(database.execute("PRAGMA user_version").fetchone()[0])
+
+
+def refuse_newer(version: int, path: str | None) -> None:
+    """Raises for a format that is newer than ours."""
+    if FORMAT_VERSION < version <= _LAST_LIKELY_FORMAT:
         raise IndexFormatError(
             f"{title(path)} has the newer format {version}; upgrade colorhist to use it"
         )
-    return version
+
+
+def has_our_tables(database: Database) -> bool:
+    """Whether a catalog's tables and marks are exactly those of its format."""
+
+    def form(of: Database) -> object:
+        tables = of.execute("SELECT type, name, tbl_name, sql FROM sqlite_master").fetchall()
+        return is_ours(of), format_of(of), set(tables)
+
+    with closing(connect(None, create=True)) as model:
+        for statement in _FORMAT_1 if format_of(database) == 1 else _FORMAT_1 + _FORMAT_1_TO_2:
+            model.execute(statement)
+        return form(database) == form(model)
 
 
 def upgrade(database: Database, path: str | None) -> None:
     """Brings the tables to today's format. The segments stay as they are, marked as outdated."""
-    if format_of(database, path) == 1:
+    if format_of(database) == 1:
         listing = read_listing(database, path)
         for statement in _FORMAT_1_TO_2:
             database.execute(statement)
@@ -189,7 +219,8 @@ def upgrade(database: Database, path: str | None) -> None:
         write_listing(database, listing)
 
 
-def _schema(settings: object, path: str | None) -> Schema:
+def schema_of(settings: object, path: str | None) -> Schema:
+    """The schema that a catalog's text stands for."""
     if not isinstance(settings, str) or settings not in SCHEMAS:
         raise IndexFormatError(
             f"{title(path)} was made with other descriptor settings ({settings!r});"
@@ -279,7 +310,7 @@ def write_listing(database: Database, listing: Listing) -> None:
 
 def read_listing(database: Database, path: str | None) -> Listing:
     """The list of segments, checked."""
-    usual = _schema(get_meta(database, "descriptor"), path)
+    usual = schema_of(get_meta(database, "descriptor"), path)
     rows = database.execute("SELECT * FROM segments ORDER BY rowid").fetchall()
     if any(len(row) < 4 or not {*row[4:]} <= {None, *SCHEMAS} for row in rows):
         raise damaged(path, "its catalog has a segment of an unknown kind")

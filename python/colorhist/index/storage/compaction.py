@@ -35,16 +35,10 @@ def due(parts: Sequence[Part]) -> list[Part]:
 
 def gather(sources: Sequence[tuple[Segment, Rows]]) -> tuple[list[bytes], Iterator[Columns]]:
     """The sorted keys of some rows of several segments, and those rows in that order."""
-    for segment, _ in sources:
+    keys = []
+    for segment, rows in sources:
         segment.verify()  # or the copy's new checksums would vouch for damaged rows
-    return gather_checked(sources)
-
-
-def gather_checked(
-    sources: Sequence[tuple[Segment, Rows]],
-) -> tuple[list[bytes], Iterator[Columns]]:
-    """The same, for rows that are known to be sound."""
-    keys = [key for segment, rows in sources for key in segment.keys(rows)]
+        keys += segment.keys(rows)
     order = np.array(sorted(range(len(keys)), key=keys.__getitem__))
     owners = np.repeat(np.arange(len(sources)), [len(rows) for _, rows in sources])[order]
     origins = np.concatenate([rows for _, rows in sources])[order]

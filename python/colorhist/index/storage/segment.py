@@ -6,6 +6,7 @@ Because of that order, a folder is a range of rows, and of rows that tie the fir
 import mmap
 import os
 import re
+import struct
 import zlib
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
@@ -21,7 +22,7 @@ from colorhist._descriptor import Descriptor, wrap_descriptor
 from colorhist.errors import IndexFormatError
 from colorhist.index.failures import damaged
 from colorhist.index.keys import Id, prefix_end, to_id
-from colorhist.index.storage.schema import CURRENT, Schema
+from colorhist.index.storage.schema import CURRENT, SCHEMAS, Schema
 
 Rows: TypeAlias = NDArray[np.intp]
 Columns: TypeAlias = dict[str, NDArray[np.uint8]]
@@ -30,6 +31,7 @@ Columns: TypeAlias = dict[str, NDArray[np.uint8]]
 FILE_NAME = re.compile(r"[0-9a-f]{32}\.segment")
 
 _MAGIC = b"colorhist rows\r\n"
+_HEADER = struct.Struct("<16s16sQQ")
 _ALIGNMENT = 64
 _WORD = np.dtype("<u8")
 _SUM = np.dtype("<u4")
@@ -50,7 +52,7 @@ class SegmentInfo(NamedTuple):
         """Where each section starts, and the size of the file."""
         sizes = {"offsets": 8 * (self.rows + 1), "lookup": 8 * self.rows, "keys": self.key_bytes}
         sizes |= {name: width * self.rows for name, width in self.schema.columns}
-        starts, end = {}, len(self.header())
+        starts, end = {}, _HEADER.size
         for section, size in sizes.items():
             starts[section] = end + -end % _ALIGNMENT
             end = starts[section] + size
@@ -63,12 +65,28 @@ class SegmentInfo(NamedTuple):
 
     def header(self) -> bytes:
         """The file's first bytes, which tell it from any other segment."""
-        return _MAGIC + bytes.fromhex(self.name[:32]) + self.rows.to_bytes(8, "little")
+        return _HEADER.pack(
+            _MAGIC, bytes.fromhex(self.name[:32]), self.rows, self.schema.version - 1
+        )
 
 
 def new_info(keys: Sequence[bytes]) -> SegmentInfo:
     """A name and a size for a segment that is yet to be written."""
     return SegmentInfo(os.urandom(16).hex() + ".segment", len(keys), sum(map(len, keys)))
+
+
+def info_from(name: str, data: mmap.mmap) -> SegmentInfo | None:
+    """What a catalog would say of a file, if it has the header and the size of a segment."""
+    rows = _HEADER.unpack_from(data)[2] if len(data) > _HEADER.size else 0
+    if not 0 < rows < len(data):
+        return None
+    last = SegmentInfo(name, rows, 0).layout()[0]["offsets"] + 8 * rows
+    key_bytes = int.from_bytes(data[last : last + 8], "little")
+    for schema in SCHEMAS.values():
+        info = SegmentInfo(name, rows, key_bytes, schema)
+        if data[: _HEADER.size] == info.header() and len(data) == info.layout()[1]:
+            return info
+    return None
 
 
 def hash_keys(keys: Sequence[bytes]) -> NDArray[np.uint64]:
@@ -170,7 +188,7 @@ class Segment:
 
     def check_header(self) -> None:
         """Refuses a file that is some other segment."""
-        if self._data[: len(self.info.header())] != self.info.header():
+        if self._data[: _HEADER.size] != self.info.header():
             raise self._damaged("is not the file that the catalog describes")
 
     def check_size(self) -> None:
@@ -216,10 +234,14 @@ class Segment:
         spans = zip((starts + base).tolist(), (ends + base).tolist(), strict=True)
         return [data[start:end] for start, end in spans]
 
-    def descriptor(self, row: int) -> Descriptor:
-        """The descriptor in one row."""
+    def check_row(self, row: int) -> None:
+        """Compares the checksums of one row's descriptor."""
         for name, width in self.info.schema.columns:
             self._check(name, width * row, width * (row + 1))
+
+    def descriptor(self, row: int) -> Descriptor:
+        """The descriptor in one row."""
+        self.check_row(row)
         data = b"".join(column[row].tobytes() for column in self._stored.values())
         return wrap_descriptor(_core.Descriptor(self.info.schema.version, data))
 

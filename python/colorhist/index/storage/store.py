@@ -56,6 +56,19 @@ class Store:
             part.segment.check_size()
         return snapshot
 
+    def in_memory(self) -> "Store":
+        """A copy whose changes need no disk. It shares the segments that there are now."""
+
+        def fill(database: Database) -> None:
+            assert self.path is not None
+            names = (info.name for info, _ in read_listing(database, self.path))
+            copy._memory = {name: map_file(self.path, name) for name in names}
+            self.catalog.copy_to(copy.catalog)
+
+        copy = Store(None, create=True)
+        self.catalog.read(fill)
+        return copy
+
     def verify(self) -> None:
         """Checks every page of the catalog and every byte of the segments."""
         if (verdict := self.catalog.read(integrity)) != "ok":
@@ -131,7 +144,7 @@ def write_file(path: str, keys: Sequence[bytes], rows: Iterable[Columns]) -> Seg
         write_segment(file, info, keys, rows)
         file.flush()
         # Whoever overwrites a mapped file kills its readers. Windows lets nobody do so.
-        if os.name == "posix":
+        if sys.platform != "win32":
             with suppress(OSError):  # FAT and some shares have no such permissions
                 os.fchmod(file.fileno(), os.fstat(file.fileno()).st_mode & 0o444)
         _sync(file.fileno())

@@ -49,7 +49,7 @@ class Writer:
 
     def upgrade_catalog(self) -> None:
         """Brings the tables to today's format now, and not only with the first commit."""
-        if self.store.catalog.read(format_of, self.store.path) < FORMAT_VERSION:
+        if self.store.catalog.read(format_of) < FORMAT_VERSION:
             self.change(upgrade, self.store.path)
 
     def sweep(self) -> None:

@@ -1,21 +1,16 @@
 """The catalog's record of the files that `update` has read. Ids added by hand have none."""
 
-import os
 import sqlite3
-import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from enum import IntEnum
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from colorhist.index.keys import key_text, prefix_end, split_key, text_key
-from colorhist.index.paths import mount_point
-from colorhist.index.storage.catalog import Database, get_meta, set_meta
+from colorhist.index.paths import mount_points
+from colorhist.index.storage.catalog import Database, format_of, get_meta, set_meta
+from colorhist.index.sync.stamps import Stamp
 from colorhist.reading.failures import decoder_versions
 
-Stamp: TypeAlias = tuple[int, int, int]
-"""A file's size, and its times of modification and of any change in nanoseconds."""
-
-_INT63 = 2**63 - 1
 _RECORD = "size, mtime, ctime, digest, failure, quality"
 _UNDER = "folder >= ? AND folder < ?"
 
@@ -40,19 +35,6 @@ class Record(NamedTuple):
     quality: int
 
 
-def stamp(status: os.stat_result) -> Stamp:
-    """What tells that a file may have changed. Tools can put mtime back, but not ctime."""
-    return status.st_size, status.st_mtime_ns & _INT63, status.st_ctime_ns & _INT63
-
-
-def settled_stamp(status: os.stat_result) -> Stamp:
-    """The stamp to record. One so recent that another write might not change it never matches."""
-    size, mtime, ctime = stamp(status)
-    tick = 20_000_000 if mtime % 10**9 or ctime % 10**9 else 2 * 10**9
-    now = time.time_ns()
-    return size, mtime, -1 if min(abs(now - mtime), abs(now - ctime)) < tick else ctime
-
-
 def _check_paths(values: Iterable[bytes]) -> None:
     try:
         if "\0" not in key_text(b"/".join(values)):
@@ -60,6 +42,12 @@ def _check_paths(values: Iterable[bytes]) -> None:
     except (TypeError, ValueError):
         pass
     raise sqlite3.DatabaseError("it lists a file whose path is not text")
+
+
+def _checked(*values: Any) -> Record:
+    if not all(map(isinstance, values, (int, int, int, bytes | None, str | None, int))):
+        raise sqlite3.DatabaseError("it has a file's record out of range")
+    return Record(*values)
 
 
 def stamps_in(database: Database, folder: bytes, quality: int = 0) -> dict[bytes, Stamp]:
@@ -77,23 +65,38 @@ def record_of(database: Database, key: bytes) -> Record | None:
     """One file's record."""
     query = f"SELECT {_RECORD} FROM files WHERE folder = ? AND name = ?"
     row = database.execute(query, split_key(key)).fetchone()
-    return row and Record(*row)
+    return row and _checked(*row)
+
+
+def all_indexed(database: Database) -> Iterator[tuple[bytes, Record]]:
+    """The key and record of each file that has an entry, from a catalog of any format."""
+    quality = "quality" if format_of(database) > 1 else Quality.UPGRADED.value
+    query = f"SELECT folder, name, size, mtime, ctime, digest, failure, {quality} FROM files"
+    for folder, name, *values in database.execute(query):
+        _check_paths((folder, name))
+        if (record := _checked(*values)).failure is None:
+            yield folder + name, record
 
 
 def failures_under(database: Database, prefix: bytes) -> dict[bytes, str]:
     """The reasons for the known bad files under a folder, by key."""
     query = f"SELECT folder, name, failure FROM files WHERE {_UNDER} AND failure IS NOT NULL"
     rows = database.execute(query, (prefix, prefix_end(prefix))).fetchall()
-    _check_paths(name for _, name, _ in rows)
+    _check_paths(path for row in rows for path in row[:2])
     return {folder + name: str(failure) for folder, name, failure in rows}
 
 
-def mounts_under(database: Database, prefix: bytes) -> dict[bytes, str]:
-    """The folders with records under a folder, each with the mount point that its drive had."""
-    query = f"SELECT folder, mount FROM folders WHERE {_UNDER}"
-    rows = database.execute(query, (prefix, prefix_end(prefix))).fetchall()
+def all_mounts(database: Database) -> dict[bytes, str]:
+    """The folders with records, each with the mount point that its drive had."""
+    rows = database.execute("SELECT folder, mount FROM folders").fetchall()
     _check_paths(path for row in rows for path in row)
     return {folder: key_text(mount) for folder, mount in rows}
+
+
+def restore_mounts(database: Database, mounts: Mapping[bytes, str]) -> None:
+    """Puts back what `all_mounts` gave, for the folders that still have records."""
+    rows = [(text_key(mount), folder) for folder, mount in mounts.items()]
+    database.executemany("UPDATE folders SET mount = ? WHERE folder = ?", rows)
 
 
 def has_lookalike(database: Database, size: int, mtime: int, quality: int) -> bool:
@@ -123,8 +126,8 @@ def remember(database: Database, records: Mapping[bytes, Record]) -> None:
     _note_folders(database, {row[0] for row in rows})
 
 
-def _note_folders(database: Database, folders: Iterable[bytes]) -> None:
-    rows = [(folder, text_key(mount_point(key_text(folder)))) for folder in folders]
+def _note_folders(database: Database, folders: Collection[bytes]) -> None:
+    rows = zip(folders, map(text_key, mount_points(map(key_text, folders))), strict=True)
     database.executemany("INSERT OR REPLACE INTO folders VALUES (?, ?)", rows)
 
 
@@ -141,7 +144,7 @@ def forget(database: Database, keys: Iterable[bytes]) -> None:
 
 def move(database: Database, old: bytes, new: bytes, replaced: Iterable[bytes]) -> None:
     """Moves the records under one prefix to another, and drops those of the `replaced` keys."""
-    folders = [new + folder[len(old) :] for folder in mounts_under(database, old)]
+    folders = [new + key[len(old) :] for key in all_mounts(database) if key.startswith(old)]
     span = (old, prefix_end(old))
     # By way of a copy, since one folder may be inside the other.
     database.execute(f"CREATE TEMP TABLE moving AS SELECT * FROM files WHERE {_UNDER}", span)

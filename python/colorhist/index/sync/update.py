@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
@@ -19,7 +18,8 @@ from colorhist.index.storage.segment import pieces
 from colorhist.index.storage.writer import Writer
 from colorhist.index.sync import records
 from colorhist.index.sync.changes import Changes, reason
-from colorhist.index.sync.records import Quality, Record, Stamp
+from colorhist.index.sync.records import Quality, Record
+from colorhist.index.sync.stamps import Stamp, settled_stamp
 from colorhist.index.sync.worker import Reading, file_digest, read_file
 from colorhist.reading.failures import failure
 
@@ -65,7 +65,7 @@ def _look_up(
 
 
 class Update:
-    """One run of `Index.update`."""
+    """One run of `Index.update`. Entries of less than `quality` count as changed."""
 
     def __init__(self, writer: Writer, root: str, quality: Quality, progress: Progress) -> None:
         self._writer, self._store, self._progress = writer, writer.store, progress
@@ -80,10 +80,10 @@ class Update:
         self._entries: dict[bytes, Descriptor | None] = {}  # None removes an entry
         self._committed_at = time.monotonic()
 
-    def run(self, threads: int, executor: Executor | None) -> UpdateReport:
+    def run(self, previews: bool, threads: int, executor: Executor | None) -> UpdateReport:
         """Reads what has changed, then removes what is gone."""
         self._progress(0, self._changes.to_read)
-        read = partial(read_file, previews=self._quality == Quality.PREVIEW)
+        read = partial(read_file, previews=previews)
         readings = map_images(
             read, self._to_decode(), threads=threads, executor=executor, on_error=self._fail
         )
@@ -122,7 +122,7 @@ class Update:
 
     def _stamp(self, path: str) -> Stamp | None:
         try:
-            return records.settled_stamp(os.stat(path))
+            return settled_stamp(path)
         except OSError as cause:
             self._fail(path, failure(repr(path), cause))
             return None

@@ -1,13 +1,12 @@
 """Reads one file for `update`. This runs on worker threads, and on other machines."""
 
 import hashlib
-import os
 from typing import NamedTuple
 
 from colorhist._descriptor import Descriptor, describe_file
 from colorhist.errors import Error
 from colorhist.index.sync.changes import reason
-from colorhist.index.sync.records import stamp
+from colorhist.index.sync.stamps import stamp
 from colorhist.reading.failures import FileAccessError, failure, is_file_at_fault
 
 _BLOCK = 1 << 20
@@ -27,16 +26,16 @@ def read_file(path: str, previews: bool) -> Reading:
     """Raises a colorhist.Error only for trouble that may pass without the file being changed."""
     descriptor = why = digest = None
     try:
-        before = os.stat(path)
+        before = stamp(path)
         try:
             descriptor = describe_file(path, previews=previews)
         except Error as error:
             if not is_file_at_fault(error):
                 raise
             why = reason(error)
-        if why is None or before.st_size <= _MAX_BAD_FILE_DIGESTED:
+        if why is None or before[0] <= _MAX_BAD_FILE_DIGESTED:
             digest = file_digest(path)
-        steady = stamp(os.stat(path)) == stamp(before)
+        steady = stamp(path) == before
     except Error:
         raise
     except OSError as cause:
