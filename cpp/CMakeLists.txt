@@ -54,6 +54,7 @@ set(sources
     src/search/color_ranking.cpp
     src/search/containing.cpp
     src/search/expand.cpp
+    src/search/funnel.cpp
     src/search/overview.cpp
     src/search/regions.cpp
     src/search/shortlist.cpp

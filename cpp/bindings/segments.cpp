@@ -20,30 +20,37 @@ void point_at(const py::array& array, const char* name, std::size_t rows, const 
 
 }  // namespace
 
-Segments::Segments(const std::vector<py::dict>& segments,
-                   const std::vector<std::optional<py::array>>& allowed) {
-  if (allowed.size() != segments.size()) {
-    throw std::invalid_argument("allowed must have an entry for each segment");
-  }
-  for (std::size_t i = 0; i < segments.size(); ++i) {
+Segments::Segments(const std::vector<py::dict>& segments) {
+  for (const py::dict& segment : segments) {
     Segment& view = views_.emplace_back();
-    view.size = py::len(segments[i]["facts"]);
+    view.size = py::len(segment["facts"]);
     each_column(
         [&](const char* name, auto& column) {
-          point_at(arrays_.emplace_back(segments[i][name]), name, view.size, column);
+          point_at(keep<py::array>(segment[name]), name, view.size, column);
         },
         view);
-    if (segments[i].contains("blocks")) {
-      view.blocks = blocks_.emplace_back(segments[i]["blocks"]).cast<const CheckedBlocks*>();
-    }
-    if (const std::optional<py::array>& rows = allowed[i]) {
-      const py::array& mask = arrays_.emplace_back(Dense<bool>(*rows));
-      if (mask.ndim() != 1 || static_cast<std::size_t>(mask.size()) != view.size) {
-        throw std::invalid_argument("allowed must have a value for each row");
-      }
-      view.allowed = static_cast<const std::uint8_t*>(mask.data());
+    if (segment.contains("blocks")) {
+      view.blocks = keep<py::object>(segment["blocks"]).cast<const CheckedBlocks*>();
     }
   }
+}
+
+Segments Segments::where(const std::vector<std::optional<Dense<bool>>>& allowed) const {
+  if (allowed.size() != views_.size()) {
+    throw std::invalid_argument("allowed must have an entry for each segment");
+  }
+  Segments some(std::vector<py::dict>{});
+  some.views_ = views_;
+  some.owners_.append(owners_);
+  for (std::size_t i = 0; i < views_.size(); ++i) {
+    if (const std::optional<Dense<bool>>& mask = allowed[i]) {
+      if (mask->ndim() != 1 || static_cast<std::size_t>(mask->size()) != views_[i].size) {
+        throw std::invalid_argument("allowed must have a value for each row");
+      }
+      some.views_[i].allowed = static_cast<const std::uint8_t*>(some.keep<py::array>(*mask).data());
+    }
+  }
+  return some;
 }
 
 py::tuple to_tuple(const std::vector<Match>& matches) {
@@ -59,8 +66,8 @@ py::tuple to_tuple(const std::vector<Match>& matches) {
 
 void bind_segments(py::module_& module) {
   py::class_<Segments>(module, "Segments")
-      .def(py::init<const std::vector<py::dict>&, const std::vector<std::optional<py::array>>&>(),
-           "segments"_a, "allowed"_a);
+      .def(py::init<const std::vector<py::dict>&>(), "segments"_a)
+      .def("where", &Segments::where, "allowed"_a);
 }
 
 }  // namespace colorhist::bindings

@@ -12,15 +12,21 @@ namespace colorhist::bindings {
 /// Checked views of the arrays, which it keeps alive. Create and destroy it with the GIL held.
 class Segments {
  public:
-  /// `allowed` has None or a boolean array for each segment.
-  Segments(const std::vector<py::dict>& segments,
-           const std::vector<std::optional<py::array>>& allowed);
+  explicit Segments(const std::vector<py::dict>& segments);
+
+  /// The same views, with None or a mask of the allowed rows for each.
+  Segments where(const std::vector<std::optional<Dense<bool>>>& allowed) const;
 
   const std::vector<Segment>& views() const { return views_; }
 
  private:
-  std::vector<py::array> arrays_;
-  std::vector<py::object> blocks_;
+  template <class Object>
+  Object keep(Object owner) {
+    owners_.append(owner);
+    return owner;
+  }
+
+  py::list owners_;
   std::vector<Segment> views_;
 };
 

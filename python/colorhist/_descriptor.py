@@ -54,6 +54,12 @@ class Descriptor:
         """The image's colors, largest first, with shares as weights."""
         return wrap(self._described.histogram())
 
+    @property
+    def size(self) -> tuple[int, int] | None:
+        """The upright image's width and height, unless version 1 described it."""
+        facts = self._described.facts()
+        return (facts.width, facts.height) if facts.width else None
+
     def to_bytes(self) -> bytes:
         """A form to store or send, which `from_bytes` reads in this and every later release."""
         return _MAGIC + bytes([_core.DESCRIPTOR_VERSION]) + self._described.to_bytes()

@@ -1,5 +1,6 @@
 #include "kernels/regions.hpp"
 
+#include "kernels/key_presence.hpp"
 #include "kernels/key_sums.hpp"
 
 namespace colorhist::detail {
@@ -228,15 +229,6 @@ KeyMix image_mix(const RegionPattern& pattern, const BinTable& bins, RegionScrat
   return mix;
 }
 
-float key_presence(const RegionPattern& pattern, const BinTable& bins, RegionScratch& scratch) {
-  const KeyMix found = roots(image_mix(pattern, bins, scratch) * (1.0F / kFullShare));
-  const auto met = [](Floats has, Floats needs) {
-    // Enough for a box of a twentieth of the image counts most; more breaks ties.
-    return (min(has * 4.5F, needs) + min(has, needs) * 0.05F) * needs;
-  };
-  return total(each(met, found, load_mix(pattern.whole)));
-}
-
 /// In blocks. The score is 0 if the image has none of the keys.
 Candidate sweep_blocks(const RegionPattern& pattern, const BinTable& bins, const WindowMap& windows,
                        RegionScratch& scratch) {
@@ -277,7 +269,7 @@ RegionFit fit_box(const RegionPattern& pattern, const BinTable& bins, const Wind
 
 }  // namespace
 
-const RegionKernels RegionKernels::COLORHIST_LEVEL = {learn_pattern, key_presence, sweep_score,
-                                                      fit_box};
+const RegionKernels RegionKernels::COLORHIST_LEVEL = {learn_pattern, key_reach,   tabulate_keys,
+                                                      key_presence,  sweep_score, fit_box};
 
 }  // namespace colorhist::detail

@@ -56,13 +56,28 @@ struct RegionFit {
   int columns, rows;  ///< The size of the map, in windows.
 };
 
-/// The last three are ever slower and better measures of how well an image holds the query.
+/// The colors that can belong to any key, in cells of kTableStep units of a and b from the first.
+/// Lightness, which counts less, has kTableLightnesses cells in all.
+struct ColorBox {
+  int first_a, first_b;  ///< As a BinTable stores them.
+  int a_count, b_count;
+};
+constexpr int kTableStep = 2, kTableLightnesses = 16;
+
+/// `presence`, `sweep` and `fit` are ever slower and better measures of how well an image holds the
+/// query.
 struct RegionKernels {
   void (*learn)(const BinTable& bins, const WindowMap& windows, RegionScratch& scratch,
                 RegionPattern& pattern);
 
-  /// Whether the image has enough of each key color, wherever it may be.
-  float (*presence)(const RegionPattern& pattern, const BinTable& bins, RegionScratch& scratch);
+  ColorBox (*reach)(const RegionPattern& pattern);
+  /// Writes how much each cell of `box` belongs to each of the kKeys keys.
+  void (*tabulate)(const RegionPattern& pattern, const ColorBox& box, RegionScratch& scratch,
+                   std::uint16_t* table);
+
+  /// Whether each image has enough of each key color, wherever it may be.
+  void (*presence)(const RegionPattern& pattern, const ColorBox& box, const std::uint16_t* table,
+                   const BinTable* images, std::size_t count, float* scores);
   /// The score of the best box among those on a coarse lattice.
   float (*sweep)(const RegionPattern& pattern, const BinTable& bins, const WindowMap& windows,
                  RegionScratch& scratch);

@@ -11,8 +11,7 @@
 #include "histogram/correlation.hpp"
 #include "kernels/color.hpp"
 #include "kernels/mixes.hpp"
-#include "kernels/scan.hpp"
-#include "search/shortlist.hpp"
+#include "search/funnel.hpp"
 
 namespace colorhist {
 namespace {
@@ -20,6 +19,8 @@ namespace {
 using namespace detail;
 
 static_assert(sizeof(Mix) == kMixBytes);
+
+constexpr Shortlist kAfterEstimate{200, 10'000, 0.03};
 
 // The query's density at the colors that MixKernels::score_mixes looks up, on a scale to 255.
 std::vector<std::uint8_t> tabulate(const Histogram& query, const Execution& execution) {
@@ -138,14 +139,12 @@ std::vector<Match> search(const std::vector<Segment>& segments, const Histogram&
                            floor, scores);
     };
   };
-  const auto fetch = [&](const Segment& segment, std::size_t row) {
-    kernels<ScanKernels>().fetch(segment.mix + row, sizeof(Mix));
-  };
   const auto score = [&](const Segment& segment, std::size_t row, double floor) {
     const Mix& mix = *checked(segment, segment.mix + row);
     return floor > 0 && upper_bound(query, mix) < floor ? 0 : similarity(query, to_histogram(mix));
   };
-  return search_in_two_passes(segments, {make_estimator, fetch, score, 0.97}, options, execution);
+  return search_funnel(segments, {make_estimator, kAfterEstimate, nullptr, {}, score}, options,
+                       execution);
 }
 
 }  // namespace colorhist

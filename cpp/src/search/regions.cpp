@@ -2,20 +2,23 @@
 
 #include <algorithm>
 #include <memory>
-#include <tuple>
 
+#include "base/aligned.hpp"
 #include "base/dispatch.hpp"
 #include "base/parallel.hpp"
 #include "base/require.hpp"
 #include "descriptor/color_layout.hpp"
 #include "descriptor/condense.hpp"
 #include "kernels/regions.hpp"
-#include "search/top_k.hpp"
+#include "search/funnel.hpp"
 
 namespace colorhist {
 namespace {
 
 using namespace detail;
+
+// `python bench/lookalikes.py` and `bench/regions.py` show what these lose and cost.
+constexpr Shortlist kAfterPresence{500, 400, 0.002}, kAfterSweep{100, 10'000, 0.02};
 
 // Too large for the stack of a thread on some systems.
 RegionScratch& scratch() {
@@ -44,34 +47,18 @@ RegionPattern make_pattern(const BinTable& bins, const WindowMap& windows) {
   return pattern;
 }
 
-bool comes_before(const Match& x, const Match& y) {
-  return std::tie(x.segment, x.row) < std::tie(y.segment, y.row);
-}
-
-/// In the order of the rows, which is the fastest to read them in.
-std::vector<Match> in_row_order(std::vector<Match> matches) {
-  std::sort(matches.begin(), matches.end(), comes_before);
-  return matches;
-}
-
-/// The rows that are worth a full fit.
-std::vector<Match> shortlist(const std::vector<Segment>& segments, const RegionPattern& pattern,
-                             const SearchOptions& options, const Execution& execution) {
-  const auto& kernel = kernels<RegionKernels>();
-  const std::size_t rows = count_rows(segments), k = std::min(options.k, rows);
-  const std::size_t to_sweep = 1000 + 10 * k + rows / 6, to_fit = 200 + 5 * k + rows / 100;
-  if (options.exact || 2 * to_fit >= rows) {
-    return score_all(segments, rows + 1, 0, execution, [](auto&&...) { return 0.0; });
-  }
-  const auto presence = [&](const Segment& segment, std::size_t row, double) {
-    return kernel.presence(pattern, *checked(segment, segment.bins + row), scratch());
+/// Estimates from the bins alone. A table of what each color is to the query makes that quick.
+BlockScorer presence_estimator(const RegionPattern& pattern) {
+  const RegionKernels& kernel = kernels<RegionKernels>();
+  const ColorBox box = kernel.reach(pattern);
+  const auto table = std::make_shared<Aligned<std::uint16_t>>(kKeys * kTableLightnesses *
+                                                              box.a_count * box.b_count);
+  kernel.tabulate(pattern, box, scratch(), table->data());
+  return [&pattern, &kernel, box, table](const Segment& segment, std::size_t first,
+                                         std::size_t count, float, float* scores) {
+    kernel.presence(pattern, box, table->data(), checked(segment, segment.bins + first, count),
+                    count, scores);
   };
-  const auto sweep = [&](const Segment& segment, std::size_t row, double) {
-    return kernel.sweep(pattern, *checked(segment, segment.bins + row),
-                        *checked(segment, segment.windows + row), scratch());
-  };
-  const auto present = in_row_order(score_all(segments, to_sweep, 0, execution, presence));
-  return in_row_order(rescore(segments, present, to_fit, 0, execution, sweep));
 }
 
 Box box_of(const RegionFit& fit) {
@@ -86,21 +73,24 @@ std::vector<RegionMatch> search_region(const std::vector<Segment>& segments,
                                        const Descriptor& query, const SearchOptions& options,
                                        const Execution& execution) {
   const RegionPattern pattern = make_pattern(query.bins, query.windows);
-  std::vector<Match> rows = shortlist(segments, pattern, options, execution);
-  std::vector<Box> boxes(rows.size());
-  const auto& kernel = kernels<RegionKernels>();
-  parallel_each(rows.size(), 32, execution, [&](std::size_t i, const Worker&) {
-    const Segment& segment = segments[rows[i].segment];
-    const RegionFit fit = kernel.fit(pattern, *checked(segment, segment.bins + rows[i].row),
-                                     *checked(segment, segment.windows + rows[i].row), scratch());
-    rows[i].score = fit.score;
-    boxes[i] = box_of(fit);
+  const RegionKernels& kernel = kernels<RegionKernels>();
+  const auto on_row = [&](auto measure, const Segment& segment, std::size_t row) {
+    return measure(pattern, *checked(segment, segment.bins + row),
+                   *checked(segment, segment.windows + row), scratch());
+  };
+  const Funnel funnel{[&] { return presence_estimator(pattern); }, kAfterPresence,
+                      [&](const Segment& segment, std::size_t row, double) {
+                        return on_row(kernel.sweep, segment, row);
+                      },
+                      kAfterSweep,
+                      [&](const Segment& segment, std::size_t row, double) {
+                        return on_row(kernel.fit, segment, row).score;
+                      }};
+  const std::vector<Match> best = search_funnel(segments, funnel, options, execution);
+  std::vector<RegionMatch> matches(best.size());
+  parallel_each(best.size(), 32, execution, [&](std::size_t i, const Worker&) {
+    matches[i] = {best[i], box_of(on_row(kernel.fit, segments[best[i].segment], best[i].row))};
   });
-  std::vector<RegionMatch> matches;
-  for (const Match& match : best_of(rows, options.k, options.min_score)) {
-    const auto place = std::lower_bound(rows.begin(), rows.end(), match, comes_before);
-    matches.push_back({match, boxes[place - rows.begin()]});
-  }
   return matches;
 }
 

@@ -16,7 +16,17 @@ import click
 import colorhist as ch
 from colorhist.cli import terminal
 
-COMMANDS = ("search", "index", "palette", "quantize", "compare", "cluster", "classify", "evaluate")
+COMMANDS = (
+    "search",
+    "index",
+    "palette",
+    "quantize",
+    "compare",
+    "cluster",
+    "classify",
+    "stats",
+    "evaluate",
+)
 
 
 class _Commands(click.Group):

@@ -50,6 +50,20 @@ def html(command: Callable[..., None]) -> Callable[..., None]:
     return sheet(force(command))
 
 
+def stored_index(command: Callable[..., None]) -> Callable[..., None]:
+    """The options `path` and `no_refresh`, for `refresh.opened_index`."""
+    path = click.option(
+        "--index",
+        "path",
+        metavar="PATH",
+        help="Use this index as it is. A FOLDER then limits it to the images under that.",
+    )
+    as_it_is = click.option(
+        "--no-refresh", is_flag=True, help="Use FOLDER's cached index as it is."
+    )
+    return path(as_it_is(command))
+
+
 @contextmanager
 def parsing(option: str | None = None) -> Iterator[None]:
     """Reports what the library refuses inside the block as a wrong command line."""

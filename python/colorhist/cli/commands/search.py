@@ -1,12 +1,14 @@
 """`colorhist search`."""
 
 import os
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import colorhist as ch
 from colorhist.cli import options, queries, terminal
+from colorhist.cli.conditions import conditions
+from colorhist.cli.outputs import STANDARD_STREAM
 from colorhist.cli.queries import Query
 from colorhist.cli.refresh import as_typed, opened_index
 from colorhist.cli.sheets import check_sheet, save_sheet
@@ -30,6 +32,13 @@ if TYPE_CHECKING:
     help="The most hits to give.",
 )
 @click.option(
+    "--offset",
+    type=click.IntRange(min=0),
+    default=0,
+    metavar="N",
+    help="Pass over the first N hits.",
+)
+@click.option(
     "--min-score",
     type=click.FloatRange(0, 1),
     metavar="SCORE",
@@ -37,36 +46,17 @@ if TYPE_CHECKING:
 )
 @click.option("--region", is_flag=True, help="Find QUERY as a part of images, with its box.")
 @click.option(
-    "--colors", multiple=True, metavar="MIX", help="Find this mix of colors: 'navy:70,gold:30'."
-)
-@click.option(
-    "--containing",
+    "--colors",
     multiple=True,
-    metavar="COLORS",
-    help="Find at least these shares (1% if none is given): 'red:5%,#123456'. "
-    "A basic color word stands for all its shades.",
+    metavar="MIX",
+    help="Find all these colors: 'pink,green' or 'navy:70,gold:30'.",
 )
-@click.option(
-    "--excluding",
-    multiple=True,
-    metavar="COLORS",
-    help="Allow at most these shares: 'green,white:20%'.",
-)
-@click.option(
-    "--tolerance",
-    type=float,
-    metavar="DISTANCE",
-    help="How far from a contained or excluded color still counts; 10 CIE94 units by default.",
-)
+@click.option("--like", multiple=True, metavar="IMAGE", help="Find more like this image too.")
+@click.option("--unlike", multiple=True, metavar="IMAGE", help="Find fewer like this image.")
+@conditions
 @click.option("--expand", is_flag=True, help="Refine the ranking with QUERY's nearest neighbors.")
 @click.option("--exact", is_flag=True, help="Score every image in full, not only a shortlist.")
-@click.option(
-    "--index",
-    "path",
-    metavar="PATH",
-    help="Search this index as it is. A FOLDER then limits the hits to those under it.",
-)
-@click.option("--no-refresh", is_flag=True, help="Search FOLDER's cached index as it is.")
+@options.stored_index
 @options.as_json
 @options.html
 @options.threads
@@ -74,12 +64,13 @@ def search(
     query: str | None,
     folder: str | None,
     k: int,
+    offset: int,
     min_score: float | None,
     region: bool,
     colors: tuple[str, ...],
-    containing: tuple[str, ...],
-    excluding: tuple[str, ...],
-    tolerance: float | None,
+    like: tuple[str, ...],
+    unlike: tuple[str, ...],
+    conditions: dict[str, Any],
     expand: bool,
     exact: bool,
     path: str | None,
@@ -99,32 +90,38 @@ def search(
     Examples:
       colorhist search sunset.jpg ~/Pictures -k 20 --html hits.html
       colorhist search --colors 'navy:70,gold:30' ~/Pictures
+      colorhist search --colors red --subject products
       colorhist search --containing red:5% --excluding green ~/Pictures
       colorhist search --region logo.png --index all.colorhist --json
     """
-    contents = {"--containing" if containing else "--excluding": containing or excluding}
-    options.at_most_one({"--colors": colors, "--region": region, "--expand": expand} | contents)
-    if tolerance is not None and not (containing or excluding):
-        raise click.UsageError("--tolerance goes with --containing or --excluding")
-    if colors or containing or excluding:
-        if folder is not None:
-            raise click.UsageError("a search by colors takes one FOLDER and no QUERY image")
+    if folder is None and query is not None and _is_folder(query, path, colors, conditions):
         query, folder = None, query
-    elif query is None or (folder is None and os.path.isdir(query)):
+    options.at_most_one({"--colors": colors, "--region": region, "--expand": expand})
+    options.at_most_one({"--like": like + unlike, "--region": region, "--colors": colors})
+    by_contents = conditions.keys() & {"containing", "exclude"}
+    if colors and query is not None:
+        raise click.UsageError("a search by colors takes one FOLDER and no QUERY image")
+    if query is None and not colors and (not by_contents or region or expand or like or unlike):
         raise click.UsageError("say what to find: a QUERY image, --colors or --containing")
+    if "subject" in conditions and not (colors or by_contents):
+        raise click.UsageError("--subject goes with --colors, --containing or --excluding")
     if folder is None and path is None:
         raise click.UsageError("say where to search: a FOLDER or --index")
-    check_sheet(html, [query or ""], outside=path)
+    check_sheet(html, [query or "", *like, *unlike], outside=path)
 
-    if query is not None:
-        question = queries.by_image(
-            query, region=region, expand=expand, exact=exact, threads=threads
+    if query is not None and region:
+        question = queries.by_region(query, exact=exact, threads=threads)
+    elif query is not None:
+        question = queries.by_example(
+            query, like, unlike, expand=expand, exact=exact, threads=threads
         )
     elif colors:
-        question = queries.by_mix(colors, exact=exact)
+        question = queries.by_colors(colors)
     else:
-        question = queries.by_contents(containing, excluding, tolerance)
-    limits = {"k": k, "min_score": min_score, "threads": threads}
+        question = queries.by_contents(
+            conditions.pop("containing", {}), conditions.get("exclude", {})
+        )
+    limits = {"k": k, "offset": offset, "min_score": min_score, "threads": threads, **conditions}
     # What the library refuses, it refuses here in a millisecond and not after hours of indexing.
     with options.parsing(), ch.Index() as empty:
         question.ask(empty, **limits)
@@ -140,8 +137,23 @@ def search(
         terminal.note("No image matches.")
 
 
+def _is_folder(
+    name: str, index: str | None, colors: tuple[str, ...], conditions: dict[str, Any]
+) -> bool:
+    """Whether a lone argument says where to search, and not what for."""
+    if colors or os.path.isdir(name):
+        return True
+    # A folder that is unplugged, or mistyped, is still meant as one.
+    is_image = index is not None and (name == STANDARD_STREAM or os.path.isfile(name))
+    return bool(conditions.keys() & {"containing", "exclude"}) and not is_image
+
+
 def _name(hit: "Hit", folder: str | None) -> str | int:
     return as_typed(hit.id, folder) if isinstance(hit.id, str) else hit.id
+
+
+def _shares(hit: "Hit") -> dict[str, float]:
+    return {queries.label(color): share for color, share in (hit.shares or {}).items()}
 
 
 def _print(hits: list["Hit"], folder: str | None, as_json: bool, region: bool) -> None:
@@ -150,6 +162,7 @@ def _print(hits: list["Hit"], folder: str | None, as_json: bool, region: bool) -
             [
                 {"id": _name(hit, folder), "score": hit.score}
                 | ({"box": hit.box} if region else {})
+                | ({"shares": _shares(hit)} if hit.shares else {})
                 for hit in hits
             ]
         )

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -29,10 +29,18 @@ class Matches(NamedTuple):
     """For each wanted color, as it was given, how much of it each row has."""
 
 
+class Prepared(list[Segment]):
+    """Segments that the core has checked once, for many searches."""
+
+    def __init__(self, segments: Iterable[Segment]) -> None:
+        super().__init__(segments)
+        self.native = _core.Segments([dict(segment) for segment in self])
+
+
 def native_segments(segments: Sequence[Segment], allowed: Allowed) -> _core.Segments:
     """The core's checked view of the segments."""
-    masks = [None] * len(segments) if allowed is None else list(allowed)
-    return _core.Segments([dict(segment) for segment in segments], masks)
+    native = (segments if isinstance(segments, Prepared) else Prepared(segments)).native
+    return native if allowed is None else native.where(list(allowed))
 
 
 def limits(k: int, min_score: float | None) -> tuple[int, float]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack
 
@@ -13,14 +13,17 @@ from numpy.typing import NDArray
 
 from colorhist import _core
 from colorhist._api.extract import ChannelOrder
+from colorhist._api.vocabulary import DEFAULT_SHARE
 from colorhist._descriptor import Descriptor, describe
 from colorhist._histogram import Histogram
-from colorhist._support.arguments import flag, integer, thread_count
+from colorhist._support.arguments import flag, integer, listed, thread_count
 from colorhist.index.hits import Hits
 from colorhist.index.keys import Id
 from colorhist.index.paths import prefix_argument
+from colorhist.index.search.by_colors import search_colors
 from colorhist.index.search.by_example import search
-from colorhist.index.search.containing import ColorShares, search_containing
+from colorhist.index.search.containing import ColorShares, meeting, search_containing
+from colorhist.index.search.folders import count_by_folder
 from colorhist.index.search.matches import Allowed, Matches, native_segments
 from colorhist.index.search.regions import search_region
 from colorhist.index.search.selection import Among, IdMasks, Selection
@@ -40,6 +43,14 @@ class Conditions(TypedDict, total=False):
     """Only files under this folder, at any depth."""
     among: Among
     """Only these ids, or those that a function accepts."""
+    containing: ColorShares | None
+    """Only images with at least these shares of colors. A color without a share stands for 1%."""
+    exclude: ColorShares | None
+    """Only images with at most these shares."""
+    tolerance: float
+    """How far from a value in those two a pixel may be: 1 to 100 CIE94 units, 10 by default."""
+    subject: bool
+    """Whether typed colors are about the subject alone, with the backdrop left out."""
     monochrome: bool | None
     """True for only black-and-white images, also toned ones; False for only the others."""
     threads: int | None
@@ -66,6 +77,8 @@ class Searchable:
         self,
         query: ImageLike | Descriptor | Histogram,
         *,
+        like: Iterable[ImageLike | Descriptor] = (),
+        unlike: Iterable[ImageLike | Descriptor] = (),
         exact: bool = False,
         expand: bool = False,
         channel_order: ChannelOrder = "rgb",
@@ -73,28 +86,40 @@ class Searchable:
     ) -> Hits:
         """The images that look most like an image or Descriptor, or have a Histogram's mix.
 
-        `exact` scores every image in full instead of a shortlist. `expand` refines the ranking with
-        the query's nearest neighbors.
+        `like` and `unlike` are more images, as a person marks them among the hits. `exact` scores
+        every image in full. `expand` refines the ranking with the query's nearest neighbors.
         """
-        if options.get("offset") and not isinstance(query, Histogram):  # it is searched for twice
-            query = describe(query, channel_order=channel_order, threads=options.get("threads"))
-        find = partial(search, query=query, exact=exact, expand=expand, channel_order=channel_order)
+        marks: dict[str, Any] = {"like": like, "unlike": unlike}
+        marks = {name: listed(images, name, "images") for name, images in marks.items()}
+        if options.get("offset"):  # it is searched for twice, and a stream can be read only once
+            read = partial(describe, channel_order=channel_order, threads=options.get("threads"))
+            query = query if isinstance(query, Histogram) else read(query)
+            marks = {name: list(map(read, images)) for name, images in marks.items()}
+        how: dict[str, Any] = {"exact": exact, "expand": expand, "channel_order": channel_order}
+        find = partial(search, query=query, **how, **{k: v for k, v in marks.items() if v})
         return self._search(find, shortlisted=not exact, **options)
 
-    def search_containing(
-        self,
-        colors: ColorShares,
-        *,
-        exclude: ColorShares = (),
-        tolerance: float = 10.0,
-        **options: Unpack[Options],
-    ) -> Hits:
-        """The images with at least the shares of `colors` and at most those of `exclude`.
+    def search_colors(self, colors: ColorShares, **options: Unpack[Options]) -> Hits:
+        """The images that have all of `colors`, each in about its amount.
 
-        A basic word such as "red" matches all its shades, and any other color matches within
-        `tolerance` CIE94 units. The score is the share of the image that has the wanted colors.
+        A dict gives amounts on any scale, and a list equal parts. A color is a word such as "red",
+        an everyday name such as "navy" or "pale pink", or a value. Each hit has `shares`.
         """
-        find = partial(search_containing, colors=colors, exclude=exclude, tolerance=tolerance)
+        find = partial(search_colors, colors=colors, subject=options.get("subject", False))
+        return self._search(find, **options)
+
+    def search_containing(self, colors: ColorShares, **options: Unpack[Options]) -> Hits:
+        """The images with at least the shares of `colors`, those with most first.
+
+        With no colors but some to `exclude`, those with least of them come first.
+        """
+        find = partial(
+            search_containing,
+            colors=colors,
+            exclude=options.pop("exclude", None),
+            tolerance=options.get("tolerance", 10.0),
+            subject=options.get("subject", False),
+        )
         return self._search(find, **options)
 
     def search_region(
@@ -125,6 +150,24 @@ class Searchable:
         """How many images meet the conditions."""
         return len(self._select(**conditions))
 
+    def facets(
+        self, *, share: float = DEFAULT_SHARE, **conditions: Unpack[Conditions]
+    ) -> dict[str, int]:
+        """For each basic word, how many of the images have at least `share` of it."""
+        selection = self._select(**conditions)
+        meet = partial(
+            meeting,
+            selection.segments,
+            selection.allowed,
+            subject=conditions.get("subject", False),
+            threads=conditions.get("threads"),
+        )
+        return {word: len(selection.narrowed(meet({word: share}))) for word in _core.COLOR_WORDS}
+
+    def folders(self, **conditions: Unpack[Conditions]) -> dict[str, int]:
+        """For each folder, in order, how many of the images lie directly in it."""
+        return count_by_folder(self._select(**conditions))
+
     def table(self, **conditions: Unpack[Conditions]) -> dict[str, NDArray[Any]]:
         """A NumPy column for each fact about the images, in order of id. pandas takes it as it is.
 
@@ -139,21 +182,28 @@ class Searchable:
         *,
         folder: PathLike | None = None,
         among: Among = None,
+        containing: ColorShares | None = None,
+        exclude: ColorShares | None = None,
+        tolerance: float = 10.0,
+        subject: bool = False,
         monochrome: bool | None = None,
         threads: int | None = None,
     ) -> Selection:
         snapshot = self._store.snapshot()
         selection = Selection.under(snapshot, prefix_argument(snapshot, folder))
-        if callable(among):
-            selection = selection.accepted_by(among)
-        elif among is not None:
+        if among is not None and not callable(among):
             selection = selection.among(self._id_masks(snapshot, among))
         if monochrome is not None:
-            rows = native_segments(selection.segments, None)
-            selection = selection.where(
+            rows = native_segments(selection.segments, selection.allowed)
+            selection = selection.narrowed(
                 _core.select_monochrome(rows, flag(monochrome, "monochrome"))
             )
-        return selection
+        if containing is not None or exclude is not None:
+            colors = containing, exclude, tolerance, subject
+            selection = selection.narrowed(
+                meeting(selection.segments, selection.allowed, *colors, threads)
+            )
+        return selection.accepted_by(among) if callable(among) else selection
 
     def _search(
         self,

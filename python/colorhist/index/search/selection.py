@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, TypeAlias
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,14 +13,20 @@ from colorhist._support.arguments import listed
 from colorhist.index.hits import Hit, Hits
 from colorhist.index.keys import Id, IdLike, to_keys
 from colorhist.index.paths import locate
-from colorhist.index.search.matches import Mask, Matches
+from colorhist.index.search.matches import Mask, Matches, Prepared
 from colorhist.index.storage.segment import Rows, Segment
 from colorhist.index.storage.snapshot import Snapshot
 
 Among: TypeAlias = Iterable[IdLike] | Callable[[Any], object] | None
 
 
-class _Span(NamedTuple):
+# Most questions are about all rows, and checking every column takes longer than a small search.
+_WHOLE: WeakKeyDictionary[Snapshot, Selection] = WeakKeyDictionary()
+
+
+class Span(NamedTuple):
+    """A run of the rows of one of a snapshot's parts."""
+
     part: int
     segment: Segment
     rows: range
@@ -31,32 +38,29 @@ class Selection:
     A folder gives the runs. Everything else that limits a question gives masks, which intersect.
     """
 
-    def __init__(
-        self, spans: list[_Span], segments: list[dict[str, Any]], allowed: list[Mask | None]
-    ) -> None:
-        self._spans, self.segments, self.allowed = spans, segments, allowed
+    def __init__(self, spans: list[Span], segments: Prepared, allowed: list[Mask | None]) -> None:
+        self.spans, self.segments, self.allowed = spans, segments, allowed
 
     @classmethod
     def under(cls, snapshot: Snapshot, prefix: bytes) -> Selection:
         """The live rows under a folder, or all of them for an empty prefix."""
-        selection = cls([], [], [])
+        if not prefix and (known := _WHOLE.get(snapshot)) is not None:
+            return known
+        spans, segments, allowed = [], [], []
         for number, part in enumerate(snapshot.parts):
-            span, columns, live = part.segment.span(prefix), part.segment.columns, part.live
-            if not span:
-                continue
-            if len(span) < part.segment.info.rows:
+            if span := part.segment.span(prefix):
                 rows = slice(span.start, span.stop)
-                columns = {name: column[rows] for name, column in columns.items()}
-                live = None if live is None else live[rows]
-            selection._spans.append(_Span(number, part.segment, span))
-            selection.segments.append({**columns, "blocks": part.segment.blocks})
-            selection.allowed.append(live)
-        return selection
+                columns = {name: column[rows] for name, column in part.segment.columns.items()}
+                spans.append(Span(number, part.segment, span))
+                segments.append({**columns, "blocks": part.segment.blocks})
+                allowed.append(None if part.live is None else part.live[rows])
+        selection = cls(spans, Prepared(segments), allowed)
+        return selection if prefix else _WHOLE.setdefault(snapshot, selection)
 
     def __len__(self) -> int:
         return sum(
             len(span.rows) if mask is None else int(np.count_nonzero(mask))
-            for span, mask in zip(self._spans, self.allowed, strict=True)
+            for span, mask in zip(self.spans, self.allowed, strict=True)
         )
 
     def where(self, masks: Iterable[Mask]) -> Selection:
@@ -64,38 +68,42 @@ class Selection:
         both = [
             new if old is None else old & new for old, new in zip(self.allowed, masks, strict=True)
         ]
-        return Selection(self._spans, self.segments, list(both))
+        return self.narrowed(both)
+
+    def narrowed(self, allowed: Sequence[Mask | None]) -> Selection:
+        """The same runs with masks that were made from `allowed`, and so need no intersecting."""
+        return Selection(self.spans, self.segments, list(allowed))
 
     def among(self, masks: Sequence[Mask]) -> Selection:
         """The same, with a mask for each whole part of the snapshot."""
-        return self.where(masks[part][rows.start : rows.stop] for part, _, rows in self._spans)
+        return self.where(masks[part][rows.start : rows.stop] for part, _, rows in self.spans)
 
     def accepted_by(self, accepts: Callable[[Id], object]) -> Selection:
         """The rows whose ids a function accepts."""
-        masks = [np.zeros(len(span.rows), bool) for span in self._spans]
+        masks = [np.zeros(len(span.rows), bool) for span in self.spans]
         for number, mask in enumerate(masks):
-            rows, segment = self.rows(number), self._spans[number].segment
+            rows, segment = self.rows(number), self.spans[number].segment
             mask[rows] = [bool(accepts(segment.id_of(key))) for key in self.keys(number, rows)]
         return self.where(masks)
 
     def rows(self, number: int) -> Rows:
         """The selected rows of one of `segments`."""
         mask = self.allowed[number]
-        return np.arange(len(self._spans[number].rows)) if mask is None else np.flatnonzero(mask)
+        return np.arange(len(self.spans[number].rows)) if mask is None else np.flatnonzero(mask)
 
     def keys(self, number: int, rows: Rows) -> list[bytes]:
         """The keys of some rows of one of `segments`."""
-        span = self._spans[number]
+        span = self.spans[number]
         return span.segment.keys(rows + span.rows.start)
 
     def key(self, number: int, row: int) -> bytes:
         """The key of one row."""
-        span = self._spans[number]
+        span = self.spans[number]
         return span.segment.key(span.rows.start + row)
 
     def id_of(self, number: int, key: bytes) -> Id:
         """The id for a key of one of `segments`."""
-        return self._spans[number].segment.id_of(key)
+        return self.spans[number].segment.id_of(key)
 
     def best(self, matches: Matches, k: int) -> NDArray[np.intp]:
         """The positions of the best `k` matches, where the lower id wins a tie for last place."""
