@@ -17,9 +17,9 @@ namespace {
 
 constexpr std::size_t kLongestName = 64;
 /// A modifier reaches this far beyond the lightness of a name that is no basic word.
-constexpr double kLightnessRoom = 15;
+constexpr double kLightnessRoom = 22;
 /// And this far, in radians, beyond the typical hues of a basic word.
-constexpr double kHueRoom = 0.4;
+constexpr double kHueRoom = 0.6;
 
 Shades from_examples(Shades::Kind kind, std::string_view examples) {
   constexpr std::size_t kDigits = 6;
@@ -131,13 +131,8 @@ std::optional<Shades> parse(std::string_view name) {
   // "Navy blue" is navy, but "lime blue" is nothing.
   const std::optional<ColorWord> word = find_word(name.substr(last + 1));
   const auto head = look_up(kEverydayNames, name.substr(0, last), Shades::Kind::name);
-  if (word && head) {
-    const Shades whole = shades_of(*word);
-    constexpr double kNear = 20;
-    if ((head->words & whole.words) != 0 ||
-        least_square_distance(head->box, whole.box) < kNear * kNear) {
-      return head;
-    }
+  if (word && head && (head->words & shades_of(*word).words) != 0) {
+    return head;
   }
   return look_up(kCssNames, name, Shades::Kind::value);
 }
@@ -186,7 +181,7 @@ std::vector<std::string_view> fine_names(const std::vector<Lab>& colors) {
     return all;
   }();
   // The nearest box wins, and among boxes that overlap, the nearest typical color.
-  constexpr double kTypicalWeight = 0.25;
+  constexpr double kTypicalWeight = 0.5;
   const std::vector<ColorWord> words = color_words(colors);
   std::vector<std::string_view> names;
   for (std::size_t i = 0; i < colors.size(); ++i) {

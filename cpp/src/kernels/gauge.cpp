@@ -62,7 +62,8 @@ inline Floats square_distance(const Colors& bins, const GaugedColor& box) {
   const Floats dh2 = across * box.width_cos >= along * box.width_sin
                          ? max((chroma + chroma) * beyond, Floats{})
                          : Floats{};
-  const Floats dl = bins.l - clamp(bins.l, box.l), dc = bins.chroma - chroma;
+  const Floats dl = bins.l - clamp(bins.l, box.l), excess = bins.chroma - chroma;
+  const Floats dc = min(excess, excess * box.graying);
   const Floats sc = mean * static_cast<float>(kChromaWeight) + 1.0F;
   const Floats sh = mean * static_cast<float>(kHueWeight) + 1.0F;
   const Floats sc2 = sc * sc, sh2 = sh * sh;

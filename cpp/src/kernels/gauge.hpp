@@ -19,6 +19,7 @@ struct GaugedColor {
   };
   Ends l, chroma, root;  ///< `root` is the square root of the chroma.
   float hue_cos, hue_sin, width_cos, width_sin;
+  float graying;  ///< Multiplies the chroma that a bin lacks. At least 1.
 
   /// If `fades`, a bin counts less and less up to this distance. If not, its pixels count within
   /// it, and they are taken to lie around its color by its spread, or at most `blur`.

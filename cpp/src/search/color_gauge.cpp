@@ -17,13 +17,16 @@ namespace {
 static_assert(kMaxGauged == kMaxConditions);
 
 /// A name is a range of shades already, so it reaches less far beyond them than a value does.
-constexpr double kNameReach = 0.35;
+constexpr double kNameReach = 0.65;
+/// Dull shades pass for a word or a name less readily than CIE94 says: the chroma that they lack
+/// counts this many times, and more for a name with under kFaintChroma, which lies near gray.
+constexpr double kGraying = 2, kFaintChroma = 20;
 /// The widest that a bin is taken to be. Few are wider, and allowing for them loosens every bound.
 constexpr float kMostSpread = 5;
 /// Where the weight of a pixel fades to nothing. It is a half at 0.4 of this.
 constexpr float kFadingReach = 28;
 /// What the least typical shade of a word weighs.
-constexpr float kLeastTypical = 0.15F;
+constexpr float kLeastTypical = 0.1F;
 /// The same in a subject, whose words allow for how things photograph.
 constexpr float kLeastTypicalOfSubject = 0.8F;
 
@@ -65,6 +68,8 @@ GaugedColor prepared(GaugedColor color, const Shades& shades) {
   color.width_sin = static_cast<float>(std::sin(box.half_width));
   color.words = shades.kind == Shades::Kind::value ? 0 : shades.words;
   color.reach *= static_cast<float>(shades.kind == Shades::Kind::name ? kNameReach : 1);
+  const double faintness = kFaintChroma / std::clamp(box.chroma.low, kFaintChroma / 3, kFaintChroma);
+  color.graying = static_cast<float>(shades.kind == Shades::Kind::value ? 1 : kGraying * faintness);
   color.least = shades.kind == Shades::Kind::word ? color.least : 0;
   color.blur = shades.kind == Shades::Kind::value ? kMostSpread : 0;
   for (int cell = 0; cell < CoarseShares::kCells; ++cell) {
