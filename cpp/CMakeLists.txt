@@ -22,7 +22,9 @@ set(sources
     src/descriptor/condense.cpp
     src/descriptor/describe.cpp
     src/descriptor/facts.cpp
+    src/descriptor/gist.cpp
     src/descriptor/look.cpp
+    src/descriptor/look_colors.cpp
     src/descriptor/monochrome.cpp
     src/descriptor/samples.cpp
     src/descriptor/subject.cpp
@@ -56,6 +58,7 @@ set(sources
     src/search/expand.cpp
     src/search/funnel.cpp
     src/search/overview.cpp
+    src/search/refine.cpp
     src/search/regions.cpp
     src/search/shortlist.cpp
     src/search/top_k.cpp
@@ -70,6 +73,7 @@ set(kernel_sources
     src/kernels/counts.cpp
     src/kernels/gauge.cpp
     src/kernels/labels.cpp
+    src/kernels/looks.cpp
     src/kernels/matching.cpp
     src/kernels/mixes.cpp
     src/kernels/pixels.cpp

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
+from PIL import Image, ImageDraw
 
 import colorhist as ch
 import naive_descriptor as naive
@@ -23,39 +23,28 @@ def described(images):
     return ch.descriptors(images)
 
 
-def texture(descriptor):
-    return pack([descriptor])["look"][0, 160:246].astype(float)
+def look(descriptor):
+    return pack([descriptor])["look"][0].view(np.int8).astype(float)
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 50), (37, 1), (2, 2), (31, 45), (100, 150)])
-def test_texture_matches_the_naive_version(images, shape, level):
-    image = images[0][20 : 20 + shape[0], 30 : 30 + shape[1]]
-    assert abs(texture(ch.describe(image)) - naive.measure(image).texture).max() < 1.5
-
-
-def test_similarity_matches_the_naive_version(images):
-    small = [naive.shrink(image, 80, 100) for image in images]
-    expected = naive.similarities([naive.measure(image) for image in small])
-    errors = abs(1 - ch.pairwise_distances(ch.descriptors(small)) - expected)
-    assert errors.mean() < 0.01
-    assert errors.max() < 0.05
+def test_the_look_matches_the_naive_version(images, shape, level):
+    for whole in images[:4]:
+        image = whole[20 : 20 + shape[0], 30 : 30 + shape[1]]
+        expected = naive.look(naive.measure(image), naive.tables())
+        assert abs(look(ch.describe(image)) - expected).max() < 1.5
 
 
 def test_similarity_follows_the_formula_on_the_stored_values(described, level):
-    def unpacked(descriptor):
-        look = pack([descriptor])["look"][0].astype(int)
-        lab = (look[:96].reshape(3, 32).T - [0, 128, 128]) / [5.1, 1, 1]
-        return lab, np.array([look[96:160] % 16, look[96:160] // 16]).reshape(4, 32) ** 2
+    expected = naive.similarities(np.array([look(item) for item in described]))
+    assert 1 - ch.pairwise_distances(described) == pytest.approx(expected, abs=1e-12)
 
-    def correlation(a, b):
-        (x, u), (y, v) = unpacked(a), unpacked(b)
-        return (u @ naive.overlaps(x, y, 8) * v).sum()
 
-    for a in described[:5]:
-        for b in described:
-            colors = correlation(a, b) / np.sqrt(correlation(a, a) * correlation(b, b))
-            factor = np.exp(-((texture(a) - texture(b)) ** 2).sum() / 24000)
-            assert ch.similarity(a, b) == pytest.approx(colors * factor, abs=3e-4)
+def test_no_gist_is_farther_from_another_than_its_look(described):
+    axes = naive.tables()["kGistAxes"] / 256
+    assert np.linalg.norm(axes, 2) <= 1
+    for item in described:
+        assert abs(pack([item])["gist"][0].view(np.int8) - axes @ look(item) / 2).max() <= 0.5
 
 
 @pytest.mark.parametrize(
@@ -65,7 +54,7 @@ def test_similarity_follows_the_formula_on_the_stored_values(described, level):
 def test_a_large_image_is_averaged_to_the_working_size(images, shape, working):
     large = np.asarray(Image.fromarray(images[0]).resize(shape[::-1]))
     a, b = ch.describe(large), ch.describe(naive.shrink(large, *working))
-    assert abs(texture(a) - texture(b)).max() <= 1
+    assert abs(look(a) - look(b)).max() <= 5
     assert ch.similarity(a, b) > 0.98
 
 
@@ -97,7 +86,7 @@ def test_texture_tells_apart_images_with_equal_histograms():
         for pattern in (rows // 4, (rows + 2) // 4, columns // 4)
     )
     assert ch.similarity(across.histogram, down.histogram) == 1
-    assert ch.similarity(across, down) < 0.3 < 0.8 < ch.similarity(across, wider)
+    assert ch.similarity(across, down) < 0.75 < 0.95 < ch.similarity(across, wider)
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (3, 2), (1, 100_000), (100_000, 1), (701, 1103)])
@@ -106,7 +95,7 @@ def test_a_flat_image_keeps_its_color(shape):
     assert descriptor.histogram.hex == ["#009f3c"]
     assert descriptor.histogram.weights.tolist() == [1]
     assert ch.similarity(descriptor, ch.describe(solid((0, 159, 60)))) > 0.99
-    assert ch.similarity(descriptor, ch.describe(solid((255, 255, 255)))) == 0
+    assert ch.similarity(descriptor, ch.describe(solid((255, 255, 255)))) < 0.1
 
 
 def test_the_histogram_is_close_to_the_full_one(images, described):
@@ -130,10 +119,40 @@ def test_alpha_and_masks_are_weights(images):
     cut_out = ch.describe(np.dstack([image, alpha]))
     assert cut_out == ch.describe(image, mask=alpha > 0)
     assert cut_out == ch.describe(np.dstack([image * (alpha[..., None] > 0), alpha]))
-    assert ch.similarity(cut_out, ch.describe(image[:, :80])) == 1
+    assert ch.similarity(cut_out, ch.describe(image[:, :80])) > 0.85
     assert ch.describe(solid((9, 99, 199, 1))) == ch.describe(solid((9, 99, 199)))
     halves = np.hstack([solid((255, 0, 0, 255)), solid((0, 0, 255, 85))])
     assert ch.describe(halves).histogram.shares == pytest.approx([0.75, 0.25], abs=1e-4)
+
+
+def test_black_icons_are_told_apart_by_their_outlines():
+    def icons(side):
+        for shape, corners in (
+            ("rectangle", (1, 1, 9, 9)),
+            ("rectangle", (1, 4, 9, 6)),
+            ("rectangle", (4, 1, 6, 9)),
+            ("ellipse", (1, 1, 9, 9)),
+            ("polygon", (5, 1, 9, 9, 1, 9)),
+            ("polygon", (5, 9, 9, 1, 1, 1)),
+        ):
+            icon = Image.new("RGBA", (side, side))
+            getattr(ImageDraw.Draw(icon), shape)([side * x / 10 for x in corners], "black")
+            yield icon
+
+    scores = 1 - ch.pairwise_distances(ch.descriptors(icons(90)), ch.descriptors(icons(300)))
+    assert scores.diagonal().min() > 0.99
+    assert scores[~np.eye(6, dtype=bool)].max() < 0.85
+
+
+def test_the_subject_counts_more_than_the_backdrop():
+    def scene(subject, backdrop):
+        image = solid(backdrop, 60, 60).copy()
+        image[15:45, 15:45] = subject
+        return ch.describe(image)
+
+    red, green, blue = (200, 30, 30), (30, 140, 40), (40, 60, 200)
+    query = scene(red, green)
+    assert ch.similarity(query, scene(red, blue)) > 1.25 * ch.similarity(query, scene(blue, green))
 
 
 def test_a_mask_fits_a_large_jpeg(tmp_path):
@@ -214,7 +233,9 @@ def test_mistakes_are_named(described, call, message):
         call(described[0])
 
 
-@pytest.mark.parametrize(("folder", "target"), [("wang", 0.57), ("vistex", 0.92)])
+@pytest.mark.parametrize(
+    ("folder", "target"), [("wang", 0.645), ("objects", 0.63), ("vistex", 0.955)]
+)
 def test_retrieval_quality(data, folder, target):
     paths = sorted((data / folder).glob("*/*"))
     scores = 1 - ch.pairwise_distances(ch.descriptors(paths))

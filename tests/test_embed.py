@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
@@ -66,11 +68,33 @@ def test_faiss_finds_the_nearest_histograms(histograms):
         assert set(expected) <= set(found)
 
 
+def test_vectors_of_descriptors_follow_their_similarity(photos):
+    described = ch.descriptors(photos)
+    scores = 1 - ch.pairwise_distances(described)
+    errors = []
+    for dim in (8, 50, 128, 256, 320, 1024):
+        vectors = ch.embed(described, dim=dim)
+        assert (vectors.shape, vectors.dtype) == ((len(photos), dim), np.float32)
+        assert np.linalg.norm(vectors, axis=1) == pytest.approx(1, abs=1e-6)
+        errors.append(abs(((1 + vectors @ vectors.T) / 2) ** 4 - scores).mean())
+    assert errors[0] > errors[1] > errors[3] > errors[4] == pytest.approx(errors[5], abs=1e-6)
+    assert errors[3] < 0.015
+    assert errors[4] < 0.002
+    assert np.array_equal(ch.embed(described[5:6]), ch.embed(described, threads=3)[5:6])
+
+
+def test_threads_get_the_vectors_that_one_would(histograms):
+    dims = [8, 9, 9, 8] * 5
+    with ThreadPoolExecutor(4) as pool:
+        found = list(pool.map(lambda dim: ch.embed(histograms[:2], dim=dim).tolist(), dims))
+    assert found == [ch.embed(histograms[:2], dim=dim).tolist() for dim in dims]
+
+
 def test_mistakes_are_named(histograms, photos):
     for dim in (7, 1025, 2.5):
         with pytest.raises(ch.ArgumentError, match="dim"):
             ch.embed(histograms, dim=dim)
     with pytest.raises(ch.ArgumentError, match=r"\.histogram"):
-        ch.embed([ch.describe(photos[0])])
+        ch.embed([ch.describe(photos[0]), histograms[0]])
     with pytest.raises(ch.ArgumentError, match="histograms"):
         ch.embed(histograms[0])

@@ -2,6 +2,7 @@
 #include <cstring>
 #include <numeric>
 #include <random>
+#include <type_traits>
 
 #include "check.hpp"
 #include "colorhist/colorhist.hpp"
@@ -96,6 +97,34 @@ TEST(search_by_mix_agrees_with_similarity) {
   const Histogram query({{50, 20, 20}, {30, 0, -30}}, {2, 1});
   check_search(query,
                [&](const Descriptor& other) { return similarity(query, to_histogram(other.mix)); });
+}
+
+TEST(a_query_is_a_look_and_no_descriptor) {
+  static_assert(!std::is_convertible_v<decltype(describe_query({nullptr, 0, 0})), Descriptor>);
+  std::mt19937 random(1);
+  const std::vector<std::uint8_t> pixels = stripes(8, 6, random);
+  const Collection collection = collect(examples());
+  const Match best = search(collection.segments(), describe_query({pixels.data(), 8, 6}))[0];
+  CHECK(best.row == 0 && best.score == 1);
+}
+
+TEST(search_by_example_leaves_out_the_rows_that_are_not_allowed) {
+  const Collection collection = collect(examples());
+  std::vector<std::uint8_t> allowed(collection.size());
+  for (std::size_t row = 0; row < allowed.size(); row += 3) {
+    allowed[row] = 1;
+  }
+  std::vector<Segment> segments = collection.segments();
+  segments[0].allowed = allowed.data();
+  const std::vector<Match> matches = search(segments, examples()[1], {allowed.size()});
+  CHECK(matches.size() == (allowed.size() + 2) / 3);
+  CHECK(std::all_of(matches.begin(), matches.end(), [](const Match& m) { return m.row % 3 == 0; }));
+}
+
+TEST(marks_move_a_query) {
+  const Look &query = examples()[0], &other = examples()[1];
+  CHECK(similarity(refine(query, {other}), other) > similarity(query, other));
+  CHECK(similarity(refine(query, {}), query) == 1);
 }
 
 TEST(expansion_only_raises_scores) {

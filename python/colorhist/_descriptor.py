@@ -15,7 +15,7 @@ from colorhist._histogram import Histogram, wrap
 from colorhist._support.arguments import choice, thread_count, wrong_type
 from colorhist._support.batch import map_images
 from colorhist.errors import ArgumentError, ArgumentTypeError, Error
-from colorhist.reading import ImageLike, Picture, load_picture, load_pixels
+from colorhist.reading import ImageLike, Picture, load_picture
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -133,16 +133,6 @@ def describe_file(path: str, previews: bool = False) -> Descriptor:
 
 def _with_facts(native: _core.Descriptor, picture: Picture) -> Descriptor:
     return wrap_descriptor(native.with_facts(picture.width, picture.height, picture.is_preview))
-
-
-def example(
-    query: ImageLike | Descriptor, channel_order: ChannelOrder, threads: int
-) -> _core.Descriptor:
-    """As much of `describe` as search by example needs."""
-    if isinstance(query, Descriptor):
-        return query._described
-    pixels = load_pixels(query, channel_order=channel_order, at_least=_core.LEAST_DECODED_SIDE)
-    return _core.describe_query(pixels, threads)
 
 
 def describer(channel_order: ChannelOrder) -> Callable[[ImageLike | Descriptor], Descriptor]:

@@ -16,6 +16,7 @@
 #include "colorhist/histogram.hpp"
 #include "colorhist/image.hpp"
 #include "colorhist/kmeans.hpp"
+#include "colorhist/look.hpp"
 #include "colorhist/overview.hpp"
 #include "colorhist/palette.hpp"
 #include "colorhist/regions.hpp"

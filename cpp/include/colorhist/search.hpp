@@ -57,13 +57,13 @@ struct SearchOptions {
   bool exact = false;  ///< Whether to score every row, with no first pass.
 };
 
-/// The images that look most like `query`, by similarity().
-std::vector<Match> search(const std::vector<Segment>& segments, const Descriptor& query,
+/// The images that look most like `query`, by similarity(). Exact up to 100,000 allowed rows.
+std::vector<Match> search(const std::vector<Segment>& segments, const Look& query,
                           const SearchOptions& options = {}, const Execution& execution = {});
 
 /// The same, but an image's score also rises with how well chains of similar images in the
 /// collection join it to the query.
-std::vector<Match> search_expanded(const std::vector<Segment>& segments, const Descriptor& query,
+std::vector<Match> search_expanded(const std::vector<Segment>& segments, const Look& query,
                                    const SearchOptions& options = {},
                                    const Execution& execution = {});
 

@@ -8,24 +8,24 @@
 #include "color/gamut.hpp"
 #include "kernels/matching.hpp"
 
-// Stored sketches and users' vectors rest on every constant here: a change breaks them all.
+// Users' vectors rest on every constant here: a change breaks them all.
 
 namespace colorhist::detail {
 namespace {
 
 // A body-centered lattice, stretched where CIE94 tells colors apart less.
-std::vector<Lab> sample_gamut(double step, double lightness) {
+std::vector<Lab> sample_gamut(double step) {
   std::vector<Lab> samples;
   const double pitch = step * std::sqrt(2.0);
   const int reach = static_cast<int>(60 / pitch);
-  for (int layer = 0; layer * step <= 100 * lightness; ++layer) {
+  for (int layer = 0; layer * step <= 100; ++layer) {
     for (int i = -reach; i <= reach; ++i) {
       for (int j = -reach; j <= reach; ++j) {
         const double u = (i + layer % 2 * 0.5) * pitch, v = (j + layer % 2 * 0.5) * pitch;
         const double chroma = std::sqrt(u * u + v * v);
         const double stretch = 1 + chroma * (0.015 + chroma * 0.00022);
         const Lab color{layer * step, u * stretch, v * stretch};
-        const auto light = to_linear({color.l / lightness, color.a, color.b});
+        const auto light = to_linear(color);
         const double slack = 0.004 + 0.08 * light[1];
         if (std::all_of(light.begin(), light.end(),
                         [&](double x) { return x > -slack && x < 1.12; })) {
@@ -85,7 +85,7 @@ std::vector<Blob> tile(const std::vector<Lab>& samples, std::size_t count,
 
 Projection::Projection(const Settings& settings, const Execution& execution) : settings_(settings) {
   const auto& matching = kernels<MatchingKernels>();
-  const std::vector<Lab> samples = sample_gamut(settings.step, settings.lightness);
+  const std::vector<Lab> samples = sample_gamut(settings.step);
   const std::size_t size = samples.size(), count = settings.dimensions;
   samples_ = ColorSet(samples);
   const std::vector<Blob> blobs = tile(samples, count, execution);

@@ -16,9 +16,8 @@ class Projection {
  public:
   struct Settings {
     std::size_t dimensions;
-    float radius;      ///< Of the bins.
-    double lightness;  ///< The factor by which the colors' L has been multiplied.
-    double step;       ///< Between the colors at which functions are sampled, in CIE94 units.
+    float radius;  ///< Of the bins.
+    double step;   ///< Between the colors at which functions are sampled, in CIE94 units.
     /// Added to each blob's correlation with itself, as a share. CIE94 keeps the correlations a
     /// hair from being definite, and more so the smaller the blobs are.
     double margin;

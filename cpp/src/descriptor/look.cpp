@@ -2,198 +2,142 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <numeric>
 
 #include "base/dispatch.hpp"
-#include "compare/projection.hpp"
 #include "descriptor/bytes.hpp"
+#include "descriptor/look_colors.hpp"
+#include "descriptor/look_tables.hpp"
+#include "kernels/looks.hpp"
 
-namespace colorhist::detail {
+namespace colorhist {
+namespace detail {
 namespace {
 
-static_assert(kLookBins == kDescriptorBins && kLookLevels == Look::kLevels);
-static_assert(sizeof(Look) == 256 && sizeof(Sketch) == kSketchBytes);
+constexpr std::size_t kTextureValues = std::size(kTextureAxes);
+constexpr std::ptrdiff_t kGrid = 6;
+static_assert(2 * kLandmarkCount + kTextureValues + kGrid * kGrid == Look::kValues);
+static_assert(kLookValues == Look::kValues && kGistValues == Gist::kValues);
 
-// A sketch leaves out the three classes of edge with far more color than luma, which are rare.
-constexpr std::size_t kSketchEdges[] = {0, 1, 4, 5, 6, 8, 9, 10, 11, 12, 13, 14, 15};
-constexpr std::size_t kSketchValues = 2 * (kSketchBytes - 2);
-constexpr std::size_t kSketchColors = kSketchValues - kPatternGroups - std::size(kSketchEdges);
+// The lengths of the parts, which is how much they count. Those of texture and layout vary, and
+// approach these limits; in a usual photo they are about 0.7 and 0.25.
+constexpr double kWholeLength = 0.8, kSubjectLength = 0.75, kTextureLimit = 1.5, kLayoutLimit = 1.2;
 
-double texture_factor(const Look& x, const Look& y) {
-  int total = 0;
-  for (std::size_t i = 0; i < Look::kTextureValues; ++i) {
-    const auto difference = static_cast<std::int16_t>(x.texture[i] - y.texture[i]);
-    total += difference * difference;
+// What is transparent counts as this much lighter than the rest, where white is 2 above black. An
+// outline is all that a flat icon has; it counts half as much once L has this variance.
+constexpr double kOutlineContrast = 4, kOutlineVariance = 64;
+
+// What is visible, in the middle of the smallest frame that has the image's proportions. Then it
+// does not matter where a cutout lies, or how much room it was given.
+Thumbnail reframed(const Thumbnail& image) {
+  std::ptrdiff_t left = image.width, right = 0, top = image.height, bottom = 0;
+  for (std::ptrdiff_t y = 0; y < image.height; ++y) {
+    for (std::ptrdiff_t x = 0; x < image.width; ++x) {
+      if (image.pixels[y * image.width + x] >> 24 != 0) {
+        left = std::min(left, x), right = std::max(right, x + 1);
+        top = std::min(top, y), bottom = y + 1;
+      }
+    }
   }
-  return std::exp(-total / kTextureUnit);
+  const std::ptrdiff_t width = right - left, height = bottom - top;
+  const auto beside = std::max<std::ptrdiff_t>(height * image.width / image.height - width, 0) / 2;
+  const auto above = std::max<std::ptrdiff_t>(width * image.height / image.width - height, 0) / 2;
+  Thumbnail frame{width + 2 * beside, height + 2 * above, {}, false};
+  frame.pixels.resize(frame.size() + kPadding);
+  for (std::ptrdiff_t y = 0; y < height; ++y) {
+    std::copy_n(&image.pixels[(top + y) * image.width + left], width,
+                &frame.pixels[(above + y) * frame.width + beside]);
+  }
+  return frame;
+}
+
+double square_of(const double* values, std::size_t count) {
+  return std::inner_product(values, values + count, values, 0.0);
+}
+
+// Leaves a short vector as it is, and a long one shorter than `limit`. Then scales it.
+double* cap(double* values, std::size_t count, double limit, double factor = 1) {
+  factor /= std::sqrt(1 + square_of(values, count) / (limit * limit));
+  return std::transform(values, values + count, values, [=](double x) { return x * factor; });
+}
+
+// Each of these writes a part, and returns its end.
+
+// Fourth roots keep large areas from drowning the rest.
+double* write_colors(const LookColors::Amounts& amounts, const std::int16_t* usual, double length,
+                     double* values) {
+  std::transform(amounts.begin(), amounts.end(), values,
+                 [](double amount) { return std::sqrt(std::sqrt(amount)); });
+  const double scale = 1 / std::sqrt(square_of(values, amounts.size()) + 1e-30);
+  return std::transform(values, values + amounts.size(), usual, values,
+                        [=](double x, double mean) { return length * (x * scale - mean / 4096); });
+}
+
+// Texture counts as far as the image has any: flatness does not make two colors alike.
+double* write_texture(const Texture& texture, double* values) {
+  std::array<std::int16_t, kTextureClasses> unusual{};
+  std::transform(texture.begin(), texture.end(), kUsualTexture, unusual.begin(), std::minus<>());
+  for (std::size_t i = 0; i < kTextureValues; ++i) {
+    values[i] = std::inner_product(unusual.begin(), unusual.end(), kTextureAxes[i], 0) / 8192.0;
+  }
+  return cap(values, kTextureValues, kTextureLimit, std::sqrt(busy_share(texture)));
+}
+
+// Lightness on a coarse grid. The sum and the gap of two opposite cells survive mirroring.
+double* write_layout(const Thumbnail& image, double lightness_variance, double* values) {
+  const Thumbnail grid = shrink(PixelReader(image.view()), std::min(image.width, kGrid),
+                                std::min(image.height, kGrid), {1});
+  std::array<double, kGrid * kGrid> lumas{}, covers{}, cells{};
+  for (std::ptrdiff_t i = 0; i < kGrid * kGrid; ++i) {
+    const auto nearest = [](auto cell, auto size) { return (2 * cell + 1) * size / (2 * kGrid); };
+    const Pixel p =
+        grid.pixels[nearest(i / kGrid, grid.height) * grid.width + nearest(i % kGrid, grid.width)];
+    lumas[i] = (77 * (p & 255) + 150 * (p >> 8 & 255) + 29 * (p >> 16 & 255)) / (256.0 * 128);
+    covers[i] = (p >> 24) / 255.0;
+  }
+  const double cover = std::accumulate(covers.begin(), covers.end(), 0.0);
+  const double luma = std::inner_product(lumas.begin(), lumas.end(), covers.begin(), 0.0) / cover;
+  const double outline = kOutlineContrast / (1 + lightness_variance / kOutlineVariance);
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    cells[i] = covers[i] * (lumas[i] - luma) + outline * (cover / (kGrid * kGrid) - covers[i]);
+  }
+  const double scale = 1 / (kGrid * std::sqrt(2.0));
+  double* next = values;
+  for (const double* row = cells.data(); row != cells.data() + cells.size(); row += kGrid) {
+    for (std::ptrdiff_t x = 0; x < kGrid / 2; ++x) {
+      *next++ = scale * (row[x] + row[kGrid - 1 - x]);
+      *next++ = scale * std::abs(row[x] - row[kGrid - 1 - x]);
+    }
+  }
+  return cap(values, cells.size(), kLayoutLimit);
 }
 
 }  // namespace
 
-Clustering fewer_bins(const std::vector<Lab>& colors, const std::vector<double>& weights) {
-  // The next bin to keep is the one that would lose most by a merge. Taking the root of its weight
-  // lets a small vivid bin outrank one more shade of a large area.
-  const ColorSet bins(colors);
-  std::vector<Lab> kept = colors;
-  if (colors.size() > kDescriptorBins) {
-    std::vector<double> roots, losses;
-    for (const double weight : weights) {
-      roots.push_back(std::sqrt(weight));
-      losses.push_back(1e6 * roots.back());
-    }
-    ColorSet last(1);
-    Nearest to_last;
-    for (kept.clear(); kept.size() < kDescriptorBins;) {
-      kept.push_back(colors[std::max_element(losses.begin(), losses.end()) - losses.begin()]);
-      last.set(0, kept.back());
-      last.prepare(1);
-      to_last.find(bins, last);
-      for (std::size_t i = 0; i < colors.size(); ++i) {
-        losses[i] = std::min(losses[i], to_last.squares[i] * roots[i]);
-      }
-    }
-  }
-  Clustering merged = assign(bins, weights, std::move(kept), {});
-  Means means(merged.centers.size());
-  for (std::size_t i = 0; i < colors.size(); ++i) {
-    means.add(i, merged.labels[i], colors[i], weights[i]);
-  }
-  merged.centers = means.survivors(0);
-  return merged;
+Look make_look(const Thumbnail& whole, const Texture& texture, float reach) {
+  const Thumbnail& image = whole.opaque ? whole : reframed(whole);
+  const LookColors colors = measure_colors(image, reach);
+  LookValues values{};
+  double* next = write_colors(colors.whole, kUsualColors[0], kWholeLength, values.data());
+  next = write_colors(colors.subject, kUsualColors[1], kSubjectLength, next);
+  next = write_texture(texture, next);
+  write_layout(image, colors.lightness_variance, next);
+  return to_look(values);
 }
 
-std::vector<Levels> merge_levels(const std::vector<Levels>& levels, const Clustering& clustering) {
-  std::vector<Levels> sums(clustering.centers.size());
-  for (std::size_t i = 0; i < levels.size(); ++i) {
-    Levels& sum = sums[clustering.labels[i]];
-    std::transform(sum.begin(), sum.end(), levels[i].begin(), sum.begin(), std::plus<>());
-  }
-  return sums;
-}
-
-std::vector<Levels> temper(const std::vector<Lab>& colors, std::vector<Levels> levels) {
-  ColorSet bins(colors.size());
-  for (std::size_t i = 0; i < colors.size(); ++i) {
-    bins.set(i, {colors[i].l * kLookLightness, colors[i].a, colors[i].b});
-  }
-  bins.prepare(colors.size());
-  for (std::size_t level = 0; level < kLookLevels; ++level) {
-    float weights[kLookBins], density[kLookBins];
-    for (std::size_t i = 0; i < colors.size(); ++i) {
-      weights[i] = static_cast<float>(levels[i][level]);
-    }
-    kernels<MatchingKernels>().steady_density(bins.planes(), bins.planes(), weights, kLookRadius,
-                                              density);
-    for (std::size_t i = 0; i < colors.size(); ++i) {
-      // Square roots, unlike pow(), are the same in every math library.
-      const double root = std::sqrt(density[i] + 1e-30);
-      levels[i][level] /= root * std::sqrt(std::sqrt(root));
-    }
-  }
-  return levels;
-}
-
-Look make_look(const std::vector<Lab>& colors, const std::vector<Levels>& levels,
-               const std::uint8_t* texture) {
+Look to_look(const LookValues& values) {
+  const double scale = Look::kLength / std::sqrt(square_of(values.data(), values.size()) + 1e-30);
   Look look{};
-  look.bins = static_cast<std::uint8_t>(colors.size());
-  std::copy_n(texture, Look::kTextureValues, look.texture);
-  double largest = 1e-30;
-  for (const Levels& bin : levels) {
-    largest = std::max(largest, *std::max_element(bin.begin(), bin.end()));
-  }
-  for (std::size_t i = 0; i < colors.size(); ++i) {
-    look.colors[0][i] = to_byte(colors[i].l * 2.55);
-    look.colors[1][i] = to_byte(colors[i].a + 128);
-    look.colors[2][i] = to_byte(colors[i].b + 128);
-    for (std::size_t level = 0; level < kLookLevels; ++level) {
-      look.weights[level / 2][i] |= to_byte(15 * std::sqrt(levels[i][level] / largest))
-                                    << level % 2 * 4;
-    }
-  }
-
-  OpenLook open(look);
-  double square = 0;
-  for (const float* weights : open.bins().weights) {
-    float density[kLookBins];
-    kernels<MatchingKernels>().steady_density(open.planes(), open.planes(), weights, kLookRadius,
-                                              density);
-    square = std::inner_product(density, density + colors.size(), weights, square);
-  }
-  const long scale = std::lround(65535 / std::sqrt(std::max(square, 1.0)));
-  look.scale[0] = static_cast<std::uint8_t>(scale);
-  look.scale[1] = static_cast<std::uint8_t>(scale >> 8);
+  std::transform(values.begin(), values.end(), look.values,
+                 [=](double value) { return to_signed_byte(value * scale); });
   return look;
 }
 
-// The squared distance between two sketches follows minus the logarithm of their similarity. Colors
-// decide most of that, and their split into levels so little that the sketch leaves it out.
-Sketch make_sketch(const Look& look) {
-  static const Projection projection({kSketchColors, kLookRadius, kLookLightness, 6.25, 0.02});
-  OpenLook open(look);
-  float weights[kLookBins] = {}, colors[kSketchColors];
-  for (const float* level : open.bins().weights) {
-    std::transform(weights, weights + kLookBins, level, weights, std::plus<>());
-  }
-  projection.apply(open.planes(), weights, colors);
+}  // namespace detail
 
-  double sums[kPatternGroups] = {}, sizes[kPatternGroups] = {};
-  for (std::size_t i = 0; i < 2 * kPatternClasses; ++i) {
-    sums[pattern_groups()[i % kPatternClasses]] += look.texture[i];
-    sizes[pattern_groups()[i % kPatternClasses]] += 1;
-  }
-
-  // The factors weigh the parts, and the offsets bring their usual values within 0 to 15.
-  Sketch sketch{};
-  unsigned count = 0, square = 0;
-  const auto put = [&](double value) {
-    const unsigned code = to_byte(std::min(value, 15.0));
-    sketch.bytes[count / 2] |= code << count % 2 * 4;
-    square += code * code;
-    ++count;
-  };
-  for (const float value : colors) {
-    put(11.0 * value * open.scale() + 3);
-  }
-  for (std::size_t group = 0; group < kPatternGroups; ++group) {
-    put(0.125 * sums[group] / std::sqrt(sizes[group]) - 7);
-  }
-  for (const std::size_t edge : kSketchEdges) {
-    put(0.11 * look.texture[2 * kPatternClasses + edge]);
-  }
-  sketch.bytes[kSketchBytes - 2] = static_cast<std::uint8_t>(square);
-  sketch.bytes[kSketchBytes - 1] = static_cast<std::uint8_t>(square >> 8);
-  return sketch;
+Look describe_query(const ImageView& image, const Execution& execution) {
+  const detail::Thumbnail small = shrink_to_working_size(detail::PixelReader(image), execution);
+  return make_look(small, measure_texture(small));
 }
 
-OpenLook::OpenLook(const Look& look) : look_(&look) {  // NOLINT(*-member-init)
-  kernels<MatchingKernels>().unpack(look.colors, look.weights,
-                                    std::min<std::size_t>(look.bins, kLookBins), bins_);
-}
-
-float OpenLook::scale() const {
-  return static_cast<float>(look_->scale[0] | look_->scale[1] << 8) / 65535;
-}
-
-double OpenLook::correlation(const OpenLook& other) const {
-  const int order = std::memcmp(look_, other.look_, sizeof(Look));
-  if (order == 0) {
-    return 1;
-  }
-  // One order for both ways around, so that rounding cannot break the symmetry.
-  const auto correlate = kernels<MatchingKernels>().correlate;
-  const double sum = order < 0 ? correlate(bins_, other.bins_) : correlate(other.bins_, bins_);
-  return std::min(sum * (scale() * other.scale()), 1.0);
-}
-
-double OpenLook::similarity(const OpenLook& other) const {
-  return texture_factor(*look_, *other.look_) * correlation(other);
-}
-
-double OpenLook::similarity(const Look& other, double floor) const {
-  const double factor = texture_factor(*look_, other);
-  return factor < floor ? 0 : factor * correlation(OpenLook(other));
-}
-
-}  // namespace colorhist::detail
+}  // namespace colorhist

@@ -1,52 +1,25 @@
-// Making and comparing the parts of a Descriptor that stand for the whole image.
+// Making a Look. docs/descriptor.md explains the parts.
 #pragma once
 
-#include <vector>
+#include <array>
 
 #include "colorhist/descriptor.hpp"
-#include "descriptor/recipe.hpp"
 #include "descriptor/texture.hpp"
-#include "extract/clustering.hpp"
-#include "kernels/matching.hpp"
+#include "descriptor/thumbnail.hpp"
 
 namespace colorhist::detail {
 
-/// Merges bins until at most kDescriptorBins are left. The labels say where each bin went.
-Clustering fewer_bins(const std::vector<Lab>& colors, const std::vector<double>& weights);
+/// How far a color is spread over the landmarks around it.
+constexpr float kColorReach = 9;
+/// The same for a picture that is painted in the colors of bins, each of which stands for many.
+constexpr float kBinReach = 11;
 
-/// The sum of the levels of each cluster's members.
-std::vector<Levels> merge_levels(const std::vector<Levels>& levels, const Clustering& clustering);
+/// `whole` has at most kWorkingPixels.
+Look make_look(const Thumbnail& whole, const Texture& texture, float reach = kColorReach);
 
-/// Takes the 3/8 power of each level's color density, so that large areas do not drown the rest.
-std::vector<Levels> temper(const std::vector<Lab>& colors, std::vector<Levels> levels);
+using LookValues = std::array<double, Look::kValues>;
 
-/// From at most kDescriptorBins bins, with tempered weights on any scale.
-Look make_look(const std::vector<Lab>& colors, const std::vector<Levels>& levels,
-               const std::uint8_t* texture);
-
-Sketch make_sketch(const Look& look);
-
-/// `histogram` has at most kDescriptorBins bins.
-Mix make_mix(const Histogram& histogram);
-
-/// A Look unpacked for comparing. It must outlive this.
-class OpenLook {
- public:
-  explicit OpenLook(const Look& look);
-
-  const LookBins& bins() const { return bins_; }
-  ColorPlanes planes() { return {bins_.l, bins_.a, bins_.b, bins_.chroma, bins_.root, bins_.size}; }
-  float scale() const;  ///< Gives the weights a norm of 1.
-
-  double similarity(const OpenLook& other) const;
-  /// May return 0 in place of a similarity that is below `floor`.
-  double similarity(const Look& other, double floor) const;
-
- private:
-  double correlation(const OpenLook& other) const;
-
-  const Look* look_;
-  LookBins bins_;
-};
+/// The Look that points the same way.
+Look to_look(const LookValues& values);
 
 }  // namespace colorhist::detail

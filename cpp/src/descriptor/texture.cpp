@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <vector>
 
 #include "base/dispatch.hpp"
 #include "descriptor/bytes.hpp"
@@ -11,9 +12,7 @@
 namespace colorhist::detail {
 namespace {
 
-static_assert(2 * kPatternClasses + kEdgeClasses == Look::kTextureValues);
-
-// The length of each part of the texture vector, which is how much it counts.
+// The length of each part of a Texture.
 constexpr double kPatternLength = 255, kEdgeLength = 160;
 
 // Patterns are mixed with an even spread worth this many pixels, and this much contrast in each
@@ -22,33 +21,24 @@ constexpr double kEvenPixels = 100, kEvenContrast = 0.1;
 
 // The classes are those of local binary patterns: the brighter neighbors form one arc, known by its
 // length and direction, or they do not. An arc shares its class with its mirror image.
-struct PatternTables {
+constexpr std::array<std::uint8_t, 256> kPatterns = [] {
   std::array<std::uint8_t, 256> classes{};
-  std::array<std::uint8_t, kPatternClasses> groups{};
-};
-
-constexpr PatternTables kPatterns = [] {
-  PatternTables tables;
-  for (std::uint8_t& entry : tables.classes) {
+  for (std::uint8_t& entry : classes) {
     entry = 2;
   }
-  tables.classes[0] = tables.groups[0] = 0;
-  tables.classes[255] = tables.groups[1] = 1;
-  tables.groups[2] = 2;
+  classes[0] = 0;
+  classes[255] = 1;
   std::uint8_t next = 3;
   for (int length = 1; length < 8; ++length) {
     // The middle of the arc, in sixteenths of a turn from the top.
     for (int middle = (length + 1) % 2; middle <= 8; middle += 2, ++next) {
       for (const int side : {middle, 16 - middle}) {
         const int arc = ((1 << length) - 1) << (side - length + 17) / 2 % 8;
-        tables.classes[(arc | arc >> 8) & 255] = next;
+        classes[(arc | arc >> 8) & 255] = next;
       }
-      const int tilt = std::min(middle, 8 - middle), direction = tilt < 2 ? 0 : tilt == 2 ? 1 : 2;
-      tables.groups[next] =
-          static_cast<std::uint8_t>((length >= 3 && length <= 5 ? 3 : 6) + direction);
     }
   }
-  return tables;
+  return classes;
 }();
 
 // A thumbnail laid out for the kernels, with room for their results.
@@ -58,7 +48,7 @@ class Sheet {
       : stride_(static_cast<std::size_t>(image.width) + 2),
         size_(stride_ * image.height),
         margin_(2 * stride_ + kPadding),
-        floats_(7 * (margin_ + size_) + margin_),
+        floats_(5 * (margin_ + size_) + margin_),
         labels_(size_ + kPadding) {
     // The labels' memory is free until the first kernel has run.
     auto* pixels = reinterpret_cast<Pixel*>(labels_.data());
@@ -72,31 +62,14 @@ class Sheet {
     }
   }
 
-  std::vector<Levels> levels(const Label* labels, std::size_t bins) {
-    float* const scratch[] = {plane(4), plane(5), plane(6)};
-    kernels_.activity(planes_, scratch, labels_.data());
-    std::vector<float> counts(bins * kSteps);
-    for (std::size_t start = 0; start < size_; start += stride_) {
-      for (std::size_t i = start; i < start + stride_ - 2; ++i) {
-        counts[*labels++ * kSteps + labels_[i]] += planes_.cover[i];
-      }
-    }
-    std::vector<Levels> result(bins);
-    for (std::size_t i = 0; i < counts.size(); ++i) {
-      share_out(i % kSteps, counts[i],
-                [&](std::size_t level, double part) { result[i / kSteps][level] += part; });
-    }
-    return result;
-  }
-
   void write_patterns(std::uint8_t* values) {
-    kernels_.patterns(planes_, labels_.data(), plane(6));
-    const std::array<double, 256> counts = count(plane(6));
+    kernels_.patterns(planes_, labels_.data(), plane(4));
+    const std::array<double, 256> counts = count(plane(4));
     const double pixels = alpha_ / 255.0;
     std::array<double, kPatternClasses> classes{};
     classes.fill(kEvenContrast * pixels / kPatternClasses);
     for (std::size_t code = 0; code < counts.size(); ++code) {
-      classes[kPatterns.classes[code]] += counts[code];
+      classes[kPatterns[code]] += counts[code];
     }
     const double even = std::accumulate(classes.begin(), classes.end(), 0.0) * kEvenPixels / pixels;
     for (double& weight : classes) {
@@ -165,16 +138,18 @@ class Sheet {
 
 }  // namespace
 
-Texture measure_texture(const Thumbnail& image, const Label* labels, std::size_t bins) {
-  Sheet full(image);
-  Texture texture{full.levels(labels, bins), {}};
-  full.write_patterns(texture.values.data());
+Texture measure_texture(const Thumbnail& image) {
+  Texture texture{};
+  Sheet(image).write_patterns(texture.data());
   Sheet half(shrink(PixelReader(image.view()), (image.width + 1) / 2, (image.height + 1) / 2, {1}));
-  half.write_patterns(&texture.values[kPatternClasses]);
-  half.write_edges(&texture.values[2 * kPatternClasses]);
+  half.write_patterns(&texture[kPatternClasses]);
+  half.write_edges(&texture[2 * kPatternClasses]);
   return texture;
 }
 
-const std::array<std::uint8_t, kPatternClasses>& pattern_groups() { return kPatterns.groups; }
+double busy_share(const Texture& texture) {
+  const double root = texture[2 * kPatternClasses] / kEdgeLength;
+  return std::max(1 - root * root, 0.0);
+}
 
 }  // namespace colorhist::detail

@@ -3,33 +3,22 @@
 
 #include <array>
 #include <cstdint>
-#include <vector>
 
-#include "colorhist/descriptor.hpp"
 #include "descriptor/thumbnail.hpp"
 
 namespace colorhist::detail {
 
-/// A bin's weight, split by how busy the image is around its pixels, from flat to busiest.
-using Levels = std::array<double, Look::kLevels>;
-
-/// Look::texture holds the classes of local pattern at full size, the same at half size, and then
-/// the edges: four levels of luma gradient by four of color gradient.
 constexpr std::size_t kPatternClasses = 35, kEdgeClasses = 16;
+constexpr std::size_t kTextureClasses = 2 * kPatternClasses + kEdgeClasses;
 
-/// Similarity falls by a factor of e for this much squared distance between two textures.
-constexpr double kTextureUnit = 24000;
+/// The roots of the shares of the classes of local pattern at full size, the same at half size, and
+/// then of the edges: four levels of luma gradient by four of color gradient. upgrade.cpp reads
+/// these from descriptors of version 1, so their meaning must stay.
+using Texture = std::array<std::uint8_t, kTextureClasses>;
 
-struct Texture {
-  std::vector<Levels> levels;  ///< For each bin, in pixels.
-  std::array<std::uint8_t, Look::kTextureValues> values;
-};
+Texture measure_texture(const Thumbnail& image);
 
-/// `labels` has each pixel's bin, below `bins`.
-Texture measure_texture(const Thumbnail& image, const Label* labels, std::size_t bins);
-
-/// A coarser grouping of the pattern classes, by the direction and sharpness of the pattern.
-constexpr std::size_t kPatternGroups = 9;
-const std::array<std::uint8_t, kPatternClasses>& pattern_groups();
+/// The share of the image that is not flat, from 0 to 1.
+double busy_share(const Texture& texture);
 
 }  // namespace colorhist::detail

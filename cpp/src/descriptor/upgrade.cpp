@@ -11,6 +11,7 @@
 #include "descriptor/coarse.hpp"
 #include "descriptor/color_layout.hpp"
 #include "descriptor/facts.hpp"
+#include "descriptor/gist.hpp"
 #include "descriptor/subject.hpp"
 #include "descriptor/thumbnail.hpp"
 
@@ -21,6 +22,13 @@ using namespace detail;
 
 constexpr std::size_t kVersion1Bytes = 1656;
 constexpr std::size_t kVersion1ToneBytes = 32;  // A summary of the bins, which `coarse` replaces.
+
+/// The first two columns of version 1, of which only the texture is still of use.
+struct Version1Look {
+  std::uint8_t sketch[32], bins[160];
+  Texture texture;
+  std::uint8_t rest[10];
+};
 
 template <class Part>
 void take(const std::uint8_t*& bytes, Part& part) {
@@ -56,8 +64,8 @@ Thumbnail repaint(const BinTable& bins, const WindowMap& map) {
 
 Descriptor from_version_1(const std::uint8_t* bytes) {
   Descriptor descriptor{};
-  take(bytes, descriptor.sketch);
-  take(bytes, descriptor.look);
+  Version1Look old{};
+  take(bytes, old);
   take(bytes, descriptor.mix);
   take(bytes, descriptor.words);
   bytes += kVersion1ToneBytes;
@@ -66,6 +74,7 @@ Descriptor from_version_1(const std::uint8_t* bytes) {
   descriptor.coarse = make_coarse(descriptor.bins);
 
   const Thumbnail picture = repaint(descriptor.bins, descriptor.windows);
+  set_look(descriptor, make_look(picture, old.texture, kBinReach));
   descriptor.subject = make_subject(picture, descriptor.bins);
 
   descriptor.facts = make_facts(picture, descriptor.bins);

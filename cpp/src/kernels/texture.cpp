@@ -77,32 +77,10 @@ struct Differences {
   Floats n, ne, e, se, s, sw, w, nw;
 };
 
-// The scale covers four doublings of `percent` + 1/2, from `lowest` up.
-inline Ints step_of(Floats percent, float lowest) {
-  const Floats steps = log((percent + 0.5F) * (1 / lowest)) * (kLastStep / (4 * 0.69314718F));
+// The scale covers four doublings of `percent` + 1/2, from 1 up.
+inline Ints step_of(Floats percent) {
+  const Floats steps = log(percent + 0.5F) * (kLastStep / (4 * 0.69314718F));
   return convert<Ints>(min(max(steps, Floats{}), splat(float{kLastStep})) + 0.5F);
-}
-
-inline Floats sum_of_five(const float* middle, std::ptrdiff_t step) {
-  return (load(middle - 2 * step) + load(middle + 2 * step)) +
-         (load(middle - step) + load(middle + step)) + load(middle);
-}
-
-void activity(const TexturePlanes& image, float* const* scratch, Label* steps) {
-  const TexturePlanes planes = image;
-  float *magnitudes = scratch[0], *sums = scratch[1], *covers = scratch[2];
-  for (std::size_t i = 0; i < planes.size; i += kLanes) {
-    const Differences d(planes, planes.luma, i);
-    store(magnitudes + i, abs((d.n + d.s) + (d.e + d.w)) * load(planes.cover + i));
-  }
-  for (std::size_t i = 0; i < planes.size; i += kLanes) {
-    store(sums + i, sum_of_five(magnitudes + i, planes.stride));
-    store(covers + i, sum_of_five(planes.cover + i, planes.stride));
-  }
-  for (std::size_t i = 0; i < planes.size; i += kLanes) {
-    const Floats mean = sum_of_five(sums + i, 1) / max(sum_of_five(covers + i, 1), splat(1e-6F));
-    store(steps + i, step_of(mean * kPercent, 2));
-  }
 }
 
 void patterns(const TexturePlanes& image, Label* codes, float* contrasts) {
@@ -126,13 +104,13 @@ void edges(const TexturePlanes& image, Label* steps) {
     const auto gradient = [&](const float* plane) {
       return Differences(planes, plane, i).gradient();
     };
-    const auto step = [](Floats square) { return step_of(sqrt(square) * (kPercent / 8), 1); };
+    const auto step = [](Floats square) { return step_of(sqrt(square) * (kPercent / 8)); };
     store(steps + i, step(gradient(planes.luma)) * kSteps +
                          step(gradient(planes.red_green) + gradient(planes.yellow_blue)));
   }
 }
 
-constexpr TextureKernels kKernels = {add_pixels, round_pixels, split, activity, patterns, edges};
+constexpr TextureKernels kKernels = {add_pixels, round_pixels, split, patterns, edges};
 
 }  // namespace
 

@@ -31,10 +31,6 @@ struct TextureKernels {
 
   void (*split)(const Pixel* pixels, const TexturePlanes& planes);
 
-  /// The step of the luma Laplacian's mean magnitude in the 5×5 square around each pixel. The three
-  /// scratch planes are laid out like the others, and hold zeros.
-  void (*activity)(const TexturePlanes& planes, float* const* scratch, Label* steps);
-
   /// A bit for each neighbor that is brighter than the pixel, clockwise from the one above; and the
   /// neighbors' mean difference from the pixel, times its cover.
   void (*patterns)(const TexturePlanes& planes, Label* codes, float* contrasts);

@@ -7,9 +7,10 @@
 #include "base/dispatch.hpp"
 #include "colorhist/compare.hpp"
 #include "colorhist/search.hpp"
-#include "descriptor/look.hpp"
+#include "descriptor/mix.hpp"
 #include "histogram/correlation.hpp"
 #include "kernels/color.hpp"
+#include "kernels/matching.hpp"
 #include "kernels/mixes.hpp"
 #include "search/funnel.hpp"
 

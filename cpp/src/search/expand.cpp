@@ -4,10 +4,8 @@
 #include <cmath>
 #include <cstring>
 
-#include "base/dispatch.hpp"
 #include "base/parallel.hpp"
 #include "colorhist/search.hpp"
-#include "descriptor/look.hpp"
 #include "search/top_k.hpp"
 
 namespace colorhist {
@@ -15,7 +13,7 @@ namespace {
 
 using namespace detail;
 
-constexpr std::size_t kNodes = 400, kCandidates = 24, kNeighbors = 8;
+constexpr std::size_t kNodes = 400, kNeighbors = 8;
 constexpr int kRounds = 40;
 constexpr double kRetention = 0.99, kLift = 0.95;
 
@@ -24,37 +22,28 @@ struct Edge {
   double weight;
 };
 
-// Joins each node to the nearest few of those whose sketches are closest to its own.
-std::vector<Edge> link(const std::vector<OpenLook>& looks, const std::vector<Sketch>& sketches,
-                       const Execution& execution) {
+// Joins each node to its nearest few.
+std::vector<Edge> link(const std::vector<Look>& looks, const Execution& execution) {
   const std::size_t size = looks.size(), degree = std::min(kNeighbors, size - 1);
-  std::vector<Edge> edges(size * degree);
-  parallel_each(size, 64, execution, [&](std::size_t node, const Worker&) {
-    std::vector<float> closeness(size + kPadding);
-    kernels<MatchingKernels>().score_sketches(&sketches[node], sketches.data(), size,
-                                              closeness.data());
-    // With the node's number in the low half, one comparison of integers also settles ties.
-    std::vector<std::uint64_t> keys;
-    for (std::size_t other = 0; other < size; ++other) {
-      if (other != node) {
-        keys.push_back(static_cast<std::uint64_t>(-closeness[other]) << 32 | other);
+  std::vector<Edge> edges(size * degree, {0, 0, -1});
+  // Each node's edges stay in order of weight, and the earlier of two equal ones stays ahead.
+  const auto offer = [&](const Edge& edge) {
+    Edge *const first = &edges[edge.from * degree], *last = first + degree - 1;
+    if (edge.weight > last->weight) {
+      for (; last != first && edge.weight > last[-1].weight; --last) {
+        *last = last[-1];
       }
+      *last = edge;
     }
-    // The query's neighbors matter most, so it tries all nodes.
-    const std::size_t tried = node == 0 ? keys.size() : std::min(kCandidates, keys.size());
-    std::nth_element(keys.begin(), keys.begin() + static_cast<std::ptrdiff_t>(tried) - 1,
-                     keys.end());
-    std::vector<Edge> candidates;
-    for (std::size_t i = 0; i < tried; ++i) {
-      const std::size_t other = static_cast<std::uint32_t>(keys[i]);
-      const double score = looks[node].similarity(looks[other]);
-      candidates.push_back({node, other, score * score});
+  };
+  for (std::size_t node = 0; node < size; ++node) {
+    checkpoint(execution);
+    for (std::size_t other = 0; other < node; ++other) {
+      const double score = similarity(looks[node], looks[other]);
+      offer({node, other, score * score});
+      offer({other, node, score * score});
     }
-    std::partial_sort_copy(candidates.begin(), candidates.end(), &edges[node * degree],
-                           &edges[node * degree] + degree, [](const Edge& x, const Edge& y) {
-                             return x.weight != y.weight ? x.weight > y.weight : x.to < y.to;
-                           });
-  });
+  }
   return edges;
 }
 
@@ -87,7 +76,7 @@ std::vector<double> diffuse(std::vector<Edge> edges, std::size_t size) {
 
 }  // namespace
 
-std::vector<Match> search_expanded(const std::vector<Segment>& segments, const Descriptor& query,
+std::vector<Match> search_expanded(const std::vector<Segment>& segments, const Look& query,
                                    const SearchOptions& options, const Execution& execution) {
   std::vector<Match> matches =
       search(segments, query, {std::max(options.k, kNodes), 0, options.exact}, execution);
@@ -104,25 +93,22 @@ std::vector<Match> search_expanded(const std::vector<Segment>& segments, const D
   });
 
   // Copies share a node, or they would be each other's only neighbors.
-  std::vector<OpenLook> looks{OpenLook(query.look)};
-  std::vector<Sketch> sketches{query.sketch};
+  std::vector<Look> looks{query};
   std::vector<std::size_t> nodes;
-  for (const Look* last = &query.look; nodes.size() < matches.size();) {
+  for (const Look* last = &query; nodes.size() < matches.size();) {
     const Match& match = matches[nodes.size()];
     if (compare(look_of(match), *last) != 0) {
       if (nodes.size() >= kNodes || match.score == 0) {
         break;
       }
       last = &look_of(match);
-      looks.emplace_back(*last);
-      const Segment& segment = segments[match.segment];
-      sketches.push_back(*checked(segment, segment.sketch + match.row));
+      looks.push_back(*last);
     }
     nodes.push_back(looks.size() - 1);
   }
 
   if (looks.size() > 2) {
-    const std::vector<double> amounts = diffuse(link(looks, sketches, execution), looks.size());
+    const std::vector<double> amounts = diffuse(link(looks, execution), looks.size());
     // Scores rise toward the best one, never past it: the closest match stays first.
     const std::size_t first = std::find(nodes.begin(), nodes.end(), 1) - nodes.begin();
     const double best = matches[first].score;

@@ -1,0 +1,207 @@
+#include "kernels/looks.hpp"
+
+#include "kernels/simd/run_sums.hpp"
+#include "kernels/simd/vectors.hpp"
+
+namespace colorhist::detail {
+namespace {
+
+void spread(const Sample* samples, std::size_t count, const float (*landmarks)[kLandmarkCount],
+            float reach, float (*sums)[kLandmarkCount]) {
+  constexpr float kUnit = 1 << 20;
+  const float falloff = 1 / (reach * reach);
+  for (std::size_t number = 0; number < count; ++number) {
+    const Sample sample = samples[number];
+    alignas(64) float values[kLandmarkCount];
+    Floats least = splat(1e30F);
+    for (std::size_t i = 0; i < kLandmarkCount; i += kLanes) {
+      const auto gap = [&](int axis) { return load(landmarks[axis] + i) - sample.place[axis]; };
+      const Floats square = gap(0) * gap(0) + gap(1) * gap(1) + gap(2) * gap(2);
+      store(values + i, square);
+      least = min(least, square);
+    }
+    const float nearest = lowest(least);
+    Ints total{};  // Integers add up alike in any order.
+    for (std::size_t i = 0; i < kLandmarkCount; i += kLanes) {
+      const Floats depth = max(1.0F - (load(values + i) - nearest) * falloff, Floats{});
+      const Floats part = (depth * depth) * (depth * depth);
+      store(values + i, part);
+      total += convert<Ints>(part * kUnit);
+    }
+    const float scale = kUnit / static_cast<float>(reduce<std::int32_t>(
+                                    total, [](auto x, auto y) { return x + y; }));
+    for (std::size_t region = 0; region < kRegions; ++region) {
+      const float weight = sample.weights[region] * scale;
+      for (std::size_t i = 0; i < kLandmarkCount; i += kLanes) {
+        store(sums[region] + i, load(sums[region] + i) + load(values + i) * weight);
+      }
+    }
+  }
+}
+
+// Each lane of a vector of marks has four: those of its own row in four vectors of rows.
+constexpr std::size_t kMarkVector = 4 * kLanes;
+
+#if COLORHIST_LANES > 1
+using Bytes = Vector<std::uint8_t>;
+using Words = Vector<std::uint16_t>;
+
+// The sum of the two products in each word, of unsigned bytes of x and signed bytes of y.
+inline Words byte_products(Words x, Words y) {
+#if defined(COLORHIST_X86) && defined(__SSSE3__) && COLORHIST_LANES > 4
+  return bits_as<Words>(
+      COLORHIST_X86(maddubs_epi16)(bits_as<Vector<long long>>(x), bits_as<Vector<long long>>(y)));
+#else
+  const auto high = [](Words z) { return bits_as<Words>(bits_as<Vector<std::int16_t>>(z) >> 8); };
+  return (x & 0xff) * high(y << 8) + (x >> 8) * high(y);
+#endif
+}
+#endif
+
+// |x - q|² = x · (x - 2q) + |q|².
+class SketchMeter {
+ public:
+  explicit SketchMeter(const SketchQuery& query) {
+    for (int half = 0; half < 2; ++half) {
+      for (std::size_t i = 0; i < sizeof doubled_[0]; ++i) {
+        doubled_[half][i] = query.doubled[half][i % kSketchBytes];
+      }
+      for (const std::uint8_t value : query.doubled[half]) {
+        square_ += value * value;
+      }
+    }
+    square_ /= 4;
+  }
+
+  // To kLanes sketches.
+  COLORHIST_INLINE Ints squares(const std::uint8_t* bytes) const {
+#if COLORHIST_LANES > 1
+    const auto products = [&](Words codes, int half) {
+      codes &= 0x0f0f;
+      return byte_products(codes,
+                           bits_as<Words>(bits_as<Bytes>(codes) - load<Bytes>(doubled_[half])));
+    };
+    const Uints pairs = run_sums<2>(
+        [&](int v) {
+          const auto codes = load<Words>(bytes + v * sizeof(Words));
+          return bits_as<Uints>(products(codes, 0) + products(codes >> 4, 1));
+        },
+        [](Uints x, Uints y) { return bits_as<Uints>(bits_as<Words>(x) + bits_as<Words>(y)); });
+    return (bits_as<Ints>(pairs + (pairs << 16)) >> 16) + square_;
+#else
+    std::int32_t total = square_;
+    for (std::size_t i = 0; i < kSketchBytes; ++i) {
+      const int low = bytes[i] & 15, high = bytes[i] >> 4;
+      total += low * (low - doubled_[0][i]) + high * (high - doubled_[1][i]);
+    }
+    return total;
+#endif
+  }
+
+ private:
+  alignas(64) std::uint8_t doubled_[2][64] = {};
+  std::int32_t square_ = 0;
+};
+
+template <bool Masked>
+void mark_vectors(const SketchMeter meter, const std::uint8_t* sketches,
+                  const std::uint8_t* allowed, std::size_t count, std::uint8_t* marks) {
+  for (std::size_t first = 0; first < count; first += kMarkVector) {
+    fetch_ahead(sketches + first * kSketchBytes, kMarkVector * kSketchBytes, kReadAhead);
+    Uints packed{};
+    COLORHIST_UNROLL
+    for (int k = 0; k < 4; ++k) {
+      const std::size_t row = first + k * kLanes;
+      Ints mark = min(meter.squares(sketches + row * kSketchBytes), splat(kFarSketch));
+      if constexpr (Masked) {
+        const Ints wanted = convert<Ints>(load<Vector<std::uint8_t, kLanes>>(allowed + row));
+        mark = wanted != 0 ? mark : splat(kFarSketch + 1);
+      }
+      packed |= bits_as<Uints>(mark) << 8 * k;
+    }
+    store(marks + first, packed);
+  }
+}
+
+void mark(const SketchQuery& query, const void* sketches, const std::uint8_t* allowed,
+          std::size_t count, std::uint8_t* marks) {
+  const SketchMeter meter(query);
+  const auto* bytes = static_cast<const std::uint8_t*>(sketches);
+  const std::size_t left = count % kMarkGroup, whole = count - left;
+  (allowed != nullptr ? mark_vectors<true> : mark_vectors<false>)(meter, bytes, allowed, whole,
+                                                                  marks);
+  if (left > 0) {
+    std::uint8_t last[kMarkGroup * kSketchBytes] = {}, wanted[kMarkGroup] = {};
+    std::memcpy(last, bytes + whole * kSketchBytes, left * kSketchBytes);
+    for (std::size_t i = 0; i < left; ++i) {
+      wanted[i] = allowed != nullptr ? allowed[whole + i] : 1;
+    }
+    mark_vectors<true>(meter, last, wanted, kMarkGroup, marks + whole);
+  }
+}
+
+int mark_of(const std::uint8_t* marks, std::uint32_t row) {
+  const std::size_t within = row % kMarkVector;
+  return marks[row - within + within % kLanes * 4 + within / kLanes];
+}
+
+// Few rows are wanted, so lanes are tested first, 32 at a time, and then the four marks of each.
+std::size_t select(const std::uint8_t* marks, std::size_t count, int low, int high,
+                   std::uint32_t* rows) {
+  const auto start = static_cast<std::uint8_t>(low), width = static_cast<std::uint8_t>(high - low);
+  std::size_t size = 0;
+  for (std::size_t first = 0; first < count && low <= high; first += 4 * kGroup) {
+    std::uint32_t lanes = ~0U;
+#if COLORHIST_LANES > 1
+    for (std::size_t lane = 0; lane < kGroup; lane += kLanes) {
+      const auto within = load<Bytes>(marks + first + 4 * lane) - start <= width;
+      lanes ^= true_lanes(bits_as<Ints>(within) == 0) << lane;
+    }
+#endif
+    for (; lanes != 0; lanes &= lanes - 1) {
+      const std::size_t lane = lowest_bit(lanes);
+      const std::size_t row = first + lane / kLanes * kMarkVector + lane % kLanes;
+      for (std::size_t k = 0; k < 4; ++k) {
+        rows[size] = static_cast<std::uint32_t>(row + k * kLanes);
+        size += static_cast<std::uint8_t>(marks[first + 4 * lane + k] - start) <= width ? 1 : 0;
+      }
+    }
+  }
+  return size;
+}
+
+template <std::size_t Size>
+std::int32_t compare_pair(const std::int8_t* x, const std::int8_t* y) {
+  std::int32_t total = 0;
+  for (std::size_t i = 0; i < Size; ++i) {
+    const auto gap = static_cast<std::int16_t>(x[i] - y[i]);
+    total += gap * gap;
+  }
+  return total;
+}
+
+template <std::size_t Size>
+void compare(const std::int8_t* __restrict query, const void* column, const std::uint32_t* rows,
+             std::size_t count, std::int32_t* __restrict squares) {
+  const auto* values = static_cast<const std::int8_t*>(column);
+  for (std::size_t i = 0; i < count; ++i) {
+    fetch_ahead(values + rows[i] * Size, Size, 0);
+  }
+  for (std::size_t i = 0; i < count; ++i) {
+    squares[i] = compare_pair<Size>(query, values + rows[i] * Size);
+  }
+}
+
+constexpr LookKernels kKernels = {spread,
+                                  mark,
+                                  mark_of,
+                                  select,
+                                  compare<kGistValues>,
+                                  compare<kLookValues>,
+                                  compare_pair<kLookValues>};
+
+}  // namespace
+
+const LookKernels LookKernels::COLORHIST_LEVEL = kKernels;
+
+}  // namespace colorhist::detail
