@@ -2,7 +2,7 @@
 
     python bench/index.py [JOB...]
 
-The first run adds about 2.5 GB of inputs to the cache folder of bench/collection.py.
+The first run adds about 3.5 GB of inputs to the cache folder of bench/collection.py.
 """
 
 import os
@@ -21,7 +21,7 @@ import numpy as np
 
 import collection
 import colorhist as ch
-from internals import Scope, search, unpack
+from internals import search, unpack
 
 ROWS, FILES = 1_000_000, 100_000
 COPIES = 5000
@@ -86,15 +86,12 @@ def overhead(folder):
     query, copied = (ch.describe(path) for path in photos("bsds")[1::-1])
 
     def row(job, index, query=query, **options):
-        snapshot = index._store.snapshot()
-        prefix = os.fsencode(options.get("folder", ""))
         start = time.perf_counter()
-        masks = index._filter.masks(snapshot, options.get("among"), prefix)
+        rows = index._select(**options)
         first = time.perf_counter() - start
-        scope = Scope(snapshot.parts, masks, prefix)
         jobs = {
             "index": lambda: index.search(query, threads=1, **options),
-            "core": lambda: search(scope.columns, query, allowed=scope.allowed, threads=1),
+            "core": lambda: search(rows.segments, query, allowed=rows.allowed, threads=1),
         }
         best = race(jobs, rounds=60)
         lookup = duration(first) if "among" in options else ""

@@ -125,6 +125,7 @@ def test_what_is_not_ours_to_mend_is_left_alone(path, folder, tmp_path, expected
     with closing(sqlite3.connect(path / "catalog.sqlite")) as database, database:
         database.execute("""UPDATE meta SET value = '{"version": 9}' WHERE name = 'descriptor'""")
     (path / f"{'0' * 32}.segment").write_bytes(segments(path)[0].read_bytes() + bytes(1028))
+    (folder / "writer.lock").touch()
     before = files_in(tmp_path)
     for place, message in {
         newer: "newer format",

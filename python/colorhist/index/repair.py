@@ -1,6 +1,7 @@
 """Makes a damaged index whole again, from all of it that is sound. Photos are not read."""
 
 import os
+import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from itertools import compress, islice
@@ -11,7 +12,7 @@ from colorhist.index.failures import explained
 from colorhist.index.keys import Id, to_id
 from colorhist.index.storage import catalog, salvage
 from colorhist.index.storage.catalog import Database, Listing
-from colorhist.index.storage.locks import CATALOG_FILE, LOCK_FILE, WriterLock
+from colorhist.index.storage.locks import CATALOG_FILE, WriterLock
 from colorhist.index.storage.segment import FILE_NAME
 from colorhist.index.storage.snapshot import Snapshot
 from colorhist.index.storage.store import Store, integrity, sync_folder
@@ -39,18 +40,23 @@ class RepairReport(NamedTuple):
 
 def repair(path: str, timeout: float) -> RepairReport:
     """Leaves a sound index as it is."""
-    try:
-        names = os.listdir(path)
-    except OSError:
-        names = []
-    if LOCK_FILE not in names and not any(map(FILE_NAME.fullmatch, names)):
-        Store(path, create=False).close()  # an index that was never written to, or else an error
+    if not _is_index(path):
+        Store(path, create=False).close()  # which says what is there instead
     lock = WriterLock(path, timeout)
     report, has_changed = lock.hold(lambda: _repair(path, lock))
     if has_changed:
         with closing(Store(path, create=False)) as store:
             write(store, lock, Writer.compact)
     return report
+
+
+def _is_index(path: str) -> bool:
+    with suppress(OSError, sqlite3.Error):
+        if any(map(FILE_NAME.fullmatch, os.listdir(path))):
+            return True
+        with closing(catalog.connect(os.path.join(path, CATALOG_FILE), create=False)) as database:
+            return catalog.is_ours(database)
+    return False
 
 
 def _repair(path: str, lock: WriterLock) -> tuple[RepairReport, bool]:

@@ -86,7 +86,7 @@ class Writer:
 
     def compact(self) -> None:
         """Merges and upgrades what is due. If that fails, the index just stays a little slower."""
-        with suppress(StorageError):
+        with suppress(StorageError, MemoryError):
             self.sweep()
             while self._merge_once():
                 self.sweep()

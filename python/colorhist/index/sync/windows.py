@@ -5,15 +5,21 @@ import struct
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from ctypes.wintypes import DWORD, HANDLE, INT, LPCWSTR, LPVOID
 
 assert sys.platform == "win32"
 
-import _winapi  # noqa: E402
+_kernel = ctypes.WinDLL("kernel32", use_last_error=True)
+_open, _query, _close = (
+    _kernel.CreateFileW,
+    _kernel.GetFileInformationByHandleEx,
+    _kernel.CloseHandle,
+)
+_open.argtypes, _open.restype = (LPCWSTR, DWORD, DWORD, LPVOID, DWORD, DWORD, HANDLE), HANDLE
+_query.argtypes, _close.argtypes = (HANDLE, INT, LPVOID, DWORD), (HANDLE,)
 
-_query = ctypes.WinDLL("kernel32", use_last_error=True).GetFileInformationByHandleEx
-_query.argtypes = ctypes.c_void_p, ctypes.c_int, ctypes.c_void_p, ctypes.c_uint32
-
-_LIST_DIRECTORY, _READ_ATTRIBUTES, _SHARE_ALL, _BACKUP_SEMANTICS = 1, 0x80, 7, 0x02000000
+_LIST_DIRECTORY, _READ_ATTRIBUTES = 1, 0x80
+_SHARE_ALL, _OPEN_EXISTING, _BACKUP_SEMANTICS = 7, 3, 0x02000000
 _BASIC_INFO, _ID_BOTH_DIRECTORY_INFO = 0, 10
 # Of FILE_BASIC_INFO, ChangeTime. Of FILE_ID_BOTH_DIR_INFO, NextEntryOffset, ChangeTime and
 # FileNameLength; the name follows.
@@ -43,15 +49,15 @@ def change_times(folder: str) -> dict[str, int]:
 
 
 def _answers(path: str, access: int, kind: int, size: int) -> Iterator[bytes]:
-    handle = _winapi.CreateFile(
-        path, access, _SHARE_ALL, 0, _winapi.OPEN_EXISTING, _BACKUP_SEMANTICS, 0
-    )
+    handle = _open(path, access, _SHARE_ALL, None, _OPEN_EXISTING, _BACKUP_SEMANTICS, None)
+    if handle == HANDLE(-1).value:
+        raise ctypes.WinError(ctypes.get_last_error())
     try:
         buffer = ctypes.create_string_buffer(size)
         while _query(handle, kind, buffer, size):
             yield buffer.raw
     finally:
-        _winapi.CloseHandle(handle)
+        _close(handle)
 
 
 def _nanoseconds(ticks: int) -> int:
