@@ -64,6 +64,9 @@ set(sources
     src/search/top_k.cpp
     src/store/checksums.cpp
     src/store/collection.cpp
+    src/subject/naming.cpp
+    src/subject/samples.cpp
+    src/subject/subject_colors.cpp
 )
 
 # Each of these is compiled once for every instruction set.
@@ -104,6 +107,7 @@ set(binding_sources
     bindings/regions.cpp
     bindings/search.cpp
     bindings/segments.cpp
+    bindings/subject.cpp
     bindings/transform.cpp
     bindings/upgrade.cpp
     bindings/words.cpp

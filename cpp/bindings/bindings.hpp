@@ -45,6 +45,7 @@ void bind_histogram(py::module_& module);
 void bind_words(py::module_& module);
 void bind_extract(py::module_& module);
 void bind_palette(py::module_& module);
+void bind_subject(py::module_& module);
 void bind_compare(py::module_& module);
 void bind_checksums(py::module_& module);
 void bind_descriptor(py::module_& module);

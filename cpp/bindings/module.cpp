@@ -30,6 +30,7 @@ PYBIND11_MODULE(_core, module) {
   bind_words(module);
   bind_extract(module);
   bind_palette(module);
+  bind_subject(module);
   bind_compare(module);
   bind_checksums(module);
   bind_descriptor(module);

@@ -7,6 +7,7 @@ from colorhist._api.compare import distance, pairwise_distances, similarity
 from colorhist._api.embed import embed
 from colorhist._api.extract import histogram, histograms, quantize, window_histograms
 from colorhist._api.palette import background_mask, palette
+from colorhist._api.subject import SubjectColors, subject_colors
 from colorhist._binning import Adaptive, Clustered, Regular, Swatches
 from colorhist._descriptor import Descriptor, describe, descriptors
 from colorhist._histogram import Histogram, mean, merge
@@ -63,6 +64,7 @@ __all__ = [
     "Regular",
     "RepairReport",
     "StorageError",
+    "SubjectColors",
     "Swatches",
     "UnknownIdError",
     "UpdateReport",
@@ -86,6 +88,7 @@ __all__ = [
     "simd_level",
     "simd_levels",
     "similarity",
+    "subject_colors",
     "to_lab",
     "window_histograms",
 ]

@@ -117,6 +117,16 @@ def palette(
 def palette_of_histogram(histogram: Histogram, colors: int, /) -> Histogram: ...
 def background_mask(image: _Array, threads: int, /) -> NDArray[np.bool_]: ...
 
+# Subjects
+class Names(Enum):
+    basic = 0
+    fine = 1
+
+def subject_colors(
+    image: _Array, names: Names, mask: _Array | None, threads: int
+) -> tuple[dict[str, float], bool]: ...
+def subject_histogram(image: _Array) -> Histogram: ...
+
 # Comparison
 class Metric(Enum):
     wc = 0

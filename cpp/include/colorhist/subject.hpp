@@ -2,10 +2,43 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
 
 #include "colorhist/contents.hpp"
+#include "colorhist/execution.hpp"
+#include "colorhist/histogram.hpp"
+#include "colorhist/image.hpp"
 
 namespace colorhist {
+
+/// The eleven basic words, or those of fine_names().
+enum class Names : std::uint8_t { basic, fine };
+
+struct SubjectOptions {
+  Names names = Names::basic;
+  std::optional<ImageView> mask;  ///< As in HistogramOptions.
+};
+
+struct NamedShare {
+  std::string_view name;  ///< Of static text.
+  double share;
+};
+
+struct SubjectColors {
+  std::vector<NamedShare> colors;  ///< Likeliest first. The shares add up to 1.
+  /// False if there is neither a plain nor a transparent backdrop. The colors are then a guess from
+  /// those that are in the middle and not on the rim.
+  bool backdrop_found;
+};
+
+/// Throws std::invalid_argument if no pixel is visible.
+SubjectColors subject_colors(const ImageView& image, const SubjectOptions& options = {},
+                             const Execution& execution = {});
+
+/// The colors that subject_colors() names, each weighted by how much it says about the subject.
+Histogram subject_histogram(const ImageView& image, const Execution& execution = {});
 
 /// What a descriptor stores of the subject. Plain, little-endian bytes, safe in any pattern.
 struct Subject {

@@ -259,6 +259,13 @@ Separation keeping(const Thumbnail& picture, const Rect& area) {
   return result;
 }
 
+// A picture that is all backdrop is a picture of that color.
+bool leaves_something(const Separation& separation, const Thumbnail& picture) {
+  return !std::equal(
+      separation.keep.begin(), separation.keep.end(), picture.pixels.begin(),
+      [](std::uint8_t kept, Pixel pixel) { return kept == kBackdrop || byte_of(pixel, 3) == 0; });
+}
+
 }  // namespace
 
 std::optional<Separation> separate(const Thumbnail& picture) {
@@ -272,15 +279,14 @@ std::optional<Separation> separate(const Thumbnail& picture) {
     separator.close_seams();
     separator.open_holes();
     separator.extend_to_edge();
-    // A picture that is all backdrop is a picture of that color.
-    for (std::size_t i = 0; i < picture.size(); ++i) {
-      if (result.keep[i] == kKept && byte_of(picture.pixels[i], 3) > 0) {
-        return result;
-      }
+    if (leaves_something(result, picture)) {
+      return result;
     }
   }
   if (area.left + area.top > 0 && byte_of(picture.pixels[0], 3) > 0) {
-    return keeping(picture, area);
+    if (Separation result = keeping(picture, area); leaves_something(result, picture)) {
+      return result;
+    }
   }
   return std::nullopt;
 }

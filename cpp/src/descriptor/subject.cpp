@@ -4,43 +4,36 @@
 #include <array>
 #include <cmath>
 
-#include "backdrop/mask.hpp"
-#include "colorhist/words.hpp"
 #include "descriptor/bytes.hpp"
 #include "descriptor/color_layout.hpp"
-#include "extract/labeler.hpp"
+#include "subject/naming.hpp"
 
 namespace colorhist::detail {
 
 Subject make_subject(const Thumbnail& picture, const BinTable& bins) {
-  std::vector<std::uint8_t> keep(picture.size());
+  const SubjectSamples samples = sample_subject(picture);
   Subject subject{};
-  subject.backdrop = find_backdrop(picture.view(), keep.data(), Execution{1}).has_value();
+  subject.area = to_byte(255 * samples.area);
+  subject.backdrop = samples.backdrop;
+
+  const WordChances words = word_shares(samples, name_colors(samples));
+  for (int word = 0; word < kColorWords; ++word) {
+    subject.words.of[word] =
+        static_cast<std::uint16_t>(std::min(words[word], 1.0F) * kFullShare + 0.5F);
+  }
 
   std::vector<Lab> colors{color_of(bins, 0)};
   for (int bin = 1; bin < BinTable::kSize && bins.shares[bin] != 0; ++bin) {
     colors.push_back(color_of(bins, bin));
   }
-  const Bins nearest = Bins::nearest_to(colors);
-  std::vector<Label> labels(picture.pixels.size());
-  Labeler(nearest, picture.size()).label(picture.pixels.data(), picture.size(), labels.data());
-  std::array<double, BinTable::kSize> weights{};
-  double total = 0;
-  for (std::size_t i = 0; i < picture.size(); ++i) {
-    if (const Pixel alpha = keep[i] * (picture.pixels[i] >> 24); alpha > 0) {
-      weights[labels[i]] += alpha;
-      total += alpha;
-    }
+  Nearest nearest;
+  nearest.find(samples.colors, ColorSet(colors));
+  std::array<double, BinTable::kSize> shares{};
+  for (std::size_t i = 0; i < samples.shares.size(); ++i) {
+    shares[nearest.labels[i]] += samples.shares[i];
   }
-
-  const std::vector<ColorWord> words = color_words(colors);
-  for (std::size_t bin = 0; bin < colors.size(); ++bin) {
-    const double share = weights[bin] / std::max(total, 1.0);
-    subject.bins[bin] = to_byte(255 * std::sqrt(share));
-    subject.words.of[static_cast<int>(words[bin])] +=
-        static_cast<std::uint16_t>(share * kFullShare);
-  }
-  subject.area = to_byte(total / static_cast<double>(picture.size()));
+  std::transform(shares.begin(), shares.end(), subject.bins,
+                 [](double share) { return to_byte(255 * std::sqrt(share)); });
   return subject;
 }
 

@@ -10,6 +10,11 @@ struct SubjectKernels {
   /// neighbors are read; rows are `width` apart.
   void (*bends)(const Pixel* pixels, std::ptrdiff_t width, std::size_t count, std::int32_t* bends);
 
+  /// Each color's odds of each word, the likeliest at 1, in rows `stride` apart. `plain` has the
+  /// words of WordKernels::name.
+  void (*word_odds)(LabPlanes colors, const Label* plain, std::size_t count, std::size_t stride,
+                    float* odds);
+
   static const SubjectKernels baseline, avx2, avx512;
 };
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypeVar, get_args, overload
 
 import numpy as np
@@ -16,6 +17,7 @@ from colorhist._support.arguments import choice, integer, integers, number_array
 from colorhist._support.batch import map_images
 from colorhist.errors import ArgumentError, Error
 from colorhist.reading import ImageLike, load_pixels
+from colorhist.reading.open_inputs import snapshot
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -32,6 +34,7 @@ Weighting: TypeAlias = Literal[
     "fuzzy_entropy",
 ]
 Accumulation: TypeAlias = Literal["additive", "multiplicative"]
+Background: TypeAlias = Literal["auto"] | None
 ChannelOrder: TypeAlias = Literal["rgb", "bgr"]
 
 WEIGHTINGS: tuple[str | None, ...] = (None, *get_args(Weighting))
@@ -71,6 +74,7 @@ class _Extraction(NamedTuple):
     grid: tuple[int, int]
     exponent: float
     mask: ArrayLike | None
+    background: Background
     channel_order: ChannelOrder
 
     def arguments(self) -> tuple[_core.HistogramOptions, NDArray[Any] | None, NDArray[Any] | None]:
@@ -84,6 +88,7 @@ class _Extraction(NamedTuple):
         rows, columns = integers(self.grid, "grid", 2)
         choice(named, "weighting", WEIGHTINGS)
         choice(self.accumulation, "accumulation", ACCUMULATIONS)
+        choice(self.background, "background", (None, "auto"))
         options = _core.HistogramOptions(
             native_binning(self.binning),
             _core.Weighting[named or "none"],
@@ -97,12 +102,40 @@ class _Extraction(NamedTuple):
 
     def run(self, extract: Callable[..., T], image: ImageLike, threads: int | None) -> T:
         """Calls one of the core's extractors."""
-        arguments = (*self.arguments(), thread_count(threads))
-        return extract(load_pixels(image, channel_order=self.channel_order), *arguments)
+        options, mask, weights = self.arguments()
+        workers = thread_count(threads)
+        pixels = load_pixels(image, channel_order=self.channel_order)
+        # The core says what is wrong with a mask of another size.
+        if self.background and (mask is None or mask.shape == pixels.shape[:2]):
+            subject = _core.background_mask(pixels, workers)
+            mask = subject if mask is None else mask * subject
+        return extract(pixels, options, mask, weights, workers)
 
 
 def _one_of_many(extraction: _Extraction, image: ImageLike) -> Histogram:
     return wrap(extraction.run(_core.histogram, image, 1))
+
+
+def _one_with_mask(extraction: _Extraction, pair: tuple[ImageLike, ArrayLike | None]) -> Histogram:
+    return _one_of_many(extraction._replace(mask=pair[1]), pair[0])
+
+
+def _is_many(mask: Any) -> bool:
+    """Whether `mask` holds a mask for each image, where one mask would hold rows."""
+    if isinstance(mask, list | tuple):
+        return not mask or mask[0] is None or number_array(mask[0], "mask").ndim >= 2
+    return isinstance(mask, Iterator) or getattr(mask, "ndim", None) == 3
+
+
+def _pairs(images: Iterable[Any], masks: Iterable[Any]) -> Iterator[tuple[Any, Any]]:
+    """Copies, since the batch reads ahead and a generator may reuse what it gave."""
+    missing = object()
+    for image, mask in zip_longest(
+        map_images(snapshot, images, threads=1), masks, fillvalue=missing
+    ):
+        if image is missing or mask is missing:
+            raise ArgumentError("mask must be one mask for all images, or hold one for each")
+        yield image, snapshot(mask)
 
 
 def histogram(
@@ -115,6 +148,7 @@ def histogram(
     grid: tuple[int, int] = _GRID,
     exponent: float = 0.5,
     mask: ArrayLike | None = None,
+    background: Background = None,
     channel_order: ChannelOrder = "rgb",
     threads: int | None = None,
 ) -> Histogram:
@@ -129,11 +163,20 @@ def histogram(
         accumulation: Combines the histograms of the `grid` of (rows, columns) windows.
         exponent: Of additive accumulation: above 0 and at most 1.
         mask: Shape (height, width) of the upright image: bool, uint8, uint16, or floats 0 to 1.
+        background: "auto" leaves out the backdrop that `background_mask` finds, if any.
         channel_order: "bgr" for an array from OpenCV.
         threads: The most to use; all cores by default. The result does not depend on it.
     """
     extraction = _Extraction(
-        binning, weighting, neighborhood, accumulation, grid, exponent, mask, channel_order
+        binning,
+        weighting,
+        neighborhood,
+        accumulation,
+        grid,
+        exponent,
+        mask,
+        background,
+        channel_order,
     )
     return wrap(extraction.run(_core.histogram, image, threads))
 
@@ -156,6 +199,7 @@ def histograms(
 ) -> list[Histogram] | list[Histogram | None]:
     """The histograms of many images, in order and in parallel, with the options of `histogram`.
 
+    `mask` is one mask for all images, or a list or iterator with a mask or None for each.
     Only a few images are decoded at a time. `executor` runs the work elsewhere, such as on Dask.
     With `on_error`, a bad image gives None and a call of `on_error(image, error)`; without, it
     raises.
@@ -164,12 +208,16 @@ def histograms(
     del defaults["threads"]
     for name in options:
         choice(name, "an option of histograms", tuple(defaults))
+    masks = options.pop("mask") if _is_many(options.get("mask")) else None
     extraction = _Extraction(**defaults | options)
     # A bad option is the caller's mistake, and must not be reported once for each image.
     extraction.arguments()
     choice(extraction.channel_order, "channel_order", get_args(ChannelOrder))
-    work = partial(_one_of_many, extraction)
-    return list(map_images(work, images, threads=threads, executor=executor, on_error=on_error))
+    run = partial(map_images, threads=threads, executor=executor)
+    if masks is None:
+        return list(run(partial(_one_of_many, extraction), images, on_error=on_error))
+    report = (lambda pair, error: on_error(pair[0], error)) if callable(on_error) else on_error
+    return list(run(partial(_one_with_mask, extraction), _pairs(images, masks), on_error=report))
 
 
 def window_histograms(
@@ -188,7 +236,9 @@ def window_histograms(
     All have the whole image's bins, and their weights add up to those of `histogram` with the same
     options. A window with nothing visible has all weights 0.
     """
-    extraction = _Extraction(binning, weighting, neighborhood, None, grid, 1, mask, channel_order)
+    extraction = _Extraction(
+        binning, weighting, neighborhood, None, grid, 1, mask, None, channel_order
+    )
     return [wrap(window) for window in extraction.run(_core.window_histograms, image, threads)]
 
 

@@ -20,6 +20,7 @@ COMMANDS = (
     "search",
     "index",
     "palette",
+    "tag",
     "quantize",
     "compare",
     "cluster",
