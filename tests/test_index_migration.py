@@ -64,6 +64,7 @@ def answers(index):
         index.search(ch.histogram(PHOTOS / "retina.jpg")),
         index.search_region(PHOTOS / "astronaut_suit.jpg"),
         index.search_containing({"blue": 0.3}, among=[42, "/photos/trip/rocket.jpg"]),
+        index.search_colors(["blue"], folder="/photos"),
     ]
 
 
@@ -90,8 +91,9 @@ def test_it_opens_whole_and_answers_every_search(path, stored, read_only, level)
     with ch.Index(path, read_only=read_only) as index, ch.Index() as same:
         same.add(stored, stored.values())
         assert answers(index) == answers(same)
-        best = [f"/photos/{FILES[1]}", 42, *(f"/photos/{FILES[n]}" for n in (2, 0, 3))]
+        best = [f"/photos/{FILES[1]}", 42, *(f"/photos/{FILES[n]}" for n in (2, 0, 3, 3))]
         assert [hits[0].id for hits in answers(index)] == best
+        assert index.facets(subject=True) == same.facets(subject=True)
         assert contents(index) == stored
         index.verify()
     expected = (1, OLD_SEGMENTS) if read_only else (FORMAT_VERSION, set())

@@ -6,7 +6,6 @@ import stat
 import unicodedata
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from pathlib import PurePath
 
 _JUNCTION = 0xA0000003  # stat has a name for it only on Windows
 
@@ -50,8 +49,9 @@ def listed_name(folder: str, name: str, listdir: Callable[[str], Collection[str]
 
 def as_listed(path: str) -> str:
     """An absolute path with each name as its folder lists it."""
-    result, *names = PurePath(path).parts
-    for name in names:
+    drive, rest = os.path.splitdrive(path)
+    result = drive + os.sep
+    for name in filter(None, rest.split(os.sep)):
         result = os.path.join(result, listed_name(result, name, os.listdir))
     return result
 
