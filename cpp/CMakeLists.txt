@@ -60,7 +60,6 @@ set(sources
     src/search/overview.cpp
     src/search/refine.cpp
     src/search/regions.cpp
-    src/search/shortlist.cpp
     src/search/top_k.cpp
     src/store/checksums.cpp
     src/store/collection.cpp

@@ -96,7 +96,7 @@ class Searchable:
             query = query if isinstance(query, Histogram) else read(query)
             marks = {name: list(map(read, images)) for name, images in marks.items()}
         how: dict[str, Any] = {"exact": exact, "expand": expand, "channel_order": channel_order}
-        find = partial(search, query=query, **how, **{k: v for k, v in marks.items() if v})
+        find = partial(search, query=query, **how, **marks)
         return self._search(find, shortlisted=not exact, **options)
 
     def search_colors(self, colors: ColorShares, **options: Unpack[Options]) -> Hits:
