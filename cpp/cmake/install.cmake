@@ -7,6 +7,6 @@ install(TARGETS colorhist EXPORT colorhist-targets INCLUDES DESTINATION ${CMAKE_
 install(DIRECTORY include/colorhist TYPE INCLUDE)
 install(EXPORT colorhist-targets NAMESPACE colorhist:: DESTINATION ${package_dir})
 
-write_basic_package_version_file(colorhist-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(colorhist-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/colorhist-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/colorhist-config-version.cmake
         DESTINATION ${package_dir})
