@@ -172,3 +172,104 @@ def tiff(pixels, *, order="<", planar=False, deflate=False, tags=None):
         table += struct.pack(order + "HHI4s", number, kind, len(value), data)
     header = (b"II" if order == "<" else b"MM") + struct.pack(order + "HI", 42, 8 + len(body))
     return header + body + struct.pack(order + "H", len(tags)) + table + bytes(4)
+
+
+def box(name, body):
+    return struct.pack(">I4s", 8 + len(body), name) + body
+
+
+def with_property(avif, name, body):
+    """An AVIF from Pillow, with one more essential property on its picture."""
+    data, added = bytearray(avif), box(name, body)
+
+    def grow(at, by):
+        data[at : at + 4] = (int.from_bytes(data[at : at + 4]) + by).to_bytes(4)
+
+    meta, iloc, iprp, ipco, ipma = (
+        data.index(part) - 4 for part in (b"meta", b"iloc", b"iprp", b"ipco", b"ipma")
+    )
+    count, at = 0, ipco + 8
+    while at < ipma:
+        count, at = count + 1, at + int.from_bytes(data[at : at + 4])
+    offsets = [iloc + 22 + 14 * item for item in range(data[iloc + 15])]
+    for at in (meta, iprp, *offsets):
+        grow(at, len(added) + 1)
+    grow(ipco, len(added))
+    grow(ipma, 1)
+    # A crop comes before a turn.
+    owned = data[ipma + 18]
+    data.insert(ipma + 19 + owned - (b"irot" in avif), 0x80 | count + 1)
+    data[ipma + 18] += 1
+    return bytes(data[:ipma] + added + data[ipma:])
+
+
+def heic(pixels, **options):
+    import pillow_heif
+
+    mode = ("L", "LA", "RGB", "RGBA")[np.atleast_3d(pixels).shape[2] - 1]
+    mode += ";16" * (pixels.dtype == np.uint16)
+    file = io.BytesIO()
+    options = {"quality": 95, "enc_params": {"preset": "ultrafast"}, **options}
+    pillow_heif.from_bytes(mode, pixels.shape[1::-1], pixels.tobytes()).save(file, **options)
+    return file.getvalue()
+
+
+def with_large_thumbnail(picture, preview, **options):
+    """A camera's JPEG, which lists a smaller copy in its MPF segment."""
+    main, small = map(Image.fromarray, (picture, preview))
+    data = bytearray(save(main, "MPO", save_all=True, append_images=[small], **options))
+    second_entry = data.index(b"MPF\0") + 4 + 50 + 16
+    data[second_entry : second_entry + 4] = struct.pack("<I", 0x010002)
+    return bytes(data)
+
+
+def dng(picture, preview=None, *, tags=None):
+    """A Bayer DNG of `picture`, whose first page is `preview` if there is one."""
+    import tifffile
+
+    light = np.where(picture > 10, ((picture / 255 + 0.055) / 1.055) ** 2.4, picture / 3295)
+    y, x = np.indices(picture.shape[:2])
+    mosaic = np.rint(light[y, x, y % 2 + x % 2] * 65535).astype(np.uint16)
+    from_xyz = (3.2406, -1.5372, -0.4986, -0.9689, 1.8758, 0.0415, 0.0557, -0.204, 1.057)
+    main = [
+        (50706, "B", 4, (1, 4, 0, 0)),
+        (271, "s", 0, "Maker"),
+        (272, "s", 0, "Model"),
+        (50721, "2i", 9, [n for value in from_xyz for n in (round(value * 10000), 10000)]),
+        (50728, "2I", 3, (1,) * 6),
+        *((tag, "I" if tag > 999 else "H", 1, value) for tag, value in (tags or {}).items()),
+    ]
+    sensor = [(33421, "H", 2, (2, 2)), (33422, "B", 4, (0, 1, 1, 2)), (50717, "I", 1, 65535)]
+    file = io.BytesIO()
+    with tifffile.TiffWriter(file) as writer:
+        if preview is not None:
+            writer.write(preview, subfiletype=1, subifds=1, extratags=main, metadata=None)
+        extra = sensor + (main if preview is None else [])
+        writer.write(mosaic, photometric="cfa", extratags=extra, metadata=None)
+    return file.getvalue()
+
+
+def psd(samples, kind, *, alpha=False, runs=False, large=False, palette=b"", resources=None):
+    """A Photoshop document with the composite `samples`, in the color mode numbered `kind`."""
+    height, width, channels = samples.shape
+    word = 8 if large else 4
+
+    def sized(body, size=4):
+        return len(body).to_bytes(size) + body
+
+    blocks = b"".join(
+        struct.pack(">4sH2x", b"8BIM", key) + sized(body) + bytes(len(body) % 2)
+        for key, body in (resources or {}).items()
+    )
+    count = sized(struct.pack(">h2x", -1 if alpha else 1), word)
+    deep = bytes(word + 4) + b"8BIM" + b"Lr%d" % (8 * samples.itemsize) + count
+    planes = np.moveaxis(samples, 2, 0).astype(samples.dtype.newbyteorder(">"))
+    rows = [row.tobytes() for plane in planes for row in plane]
+    if runs:
+        rows = [b"".join(b"\0" + row[at : at + 1] for at in range(len(row))) for row in rows]
+        rows = [len(row).to_bytes(word // 2) for row in rows] + rows
+    head = struct.pack(
+        ">4sH6xHIIHH", b"8BPS", word // 4, channels, height, width, 8 * samples.itemsize, kind
+    )
+    layers = sized(count if samples.itemsize == 1 else deep, word)
+    return head + sized(palette) + sized(blocks) + layers + runs.to_bytes(2) + b"".join(rows)

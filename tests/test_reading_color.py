@@ -14,12 +14,12 @@ from image_files import (
     P3,
     PROPHOTO,
     SRGB,
-    SRGB_CURVE,
     decoded,
     exif,
     from_linear,
     gap,
     gray_profile,
+    heic,
     icc,
     iccp,
     managed,
@@ -71,15 +71,32 @@ def test_grays_survive_display_p3():
         rgb_profile(SRGB),
         ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes(),
         b"not a profile",
-        PROFILES["p3"][:200],
-        rgb_profile(((0, 0, 0),) * 3, b"junk"),
+        PROFILES["p3"][:100],
+        rgb_profile(SRGB, b"junk", desc=b"desc sRGB IEC61966-2.1"),
         press_profile(),
         gray_profile(1.0),
     ],
-    ids=["sRGB", "ImageCms sRGB", "junk", "cut short", "bad tags", "CMYK", "gray"],
+    ids=["sRGB", "ImageCms sRGB", "junk", "no tags", "damaged sRGB", "CMYK", "gray"],
 )
 def test_srgb_damaged_and_leftover_profiles_change_nothing(profile):
     assert gap(read_image(png(color_cube(), iCCP=iccp(profile))), color_cube()) == 0
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF"])
+@pytest.mark.parametrize(
+    ("mode", "profile"),
+    [
+        ("RGB", PROFILES["prophoto"][:140]),
+        ("RGB", PROFILES["prophoto"][:-20]),
+        ("RGB", PROFILES["prophoto"][:230].ljust(400, b"\0")),
+        ("RGB", rgb_profile(SRGB, b"junk", desc=b"desc Linear sRGB")),
+        ("L", gray_profile(1.0)[:-10]),
+    ],
+    ids=["cut early", "cut late", "zeros", "linear", "gray"],
+)
+def test_a_damaged_profile_that_decides_the_colors_is_refused(kind, mode, profile):
+    with pytest.raises(ImageError, match="profile is damaged"):
+        read_image(save(Image.new(mode, (8, 8), "gray"), kind, icc_profile=profile))
 
 
 def test_a_profile_made_of_tables():
@@ -244,24 +261,17 @@ def avif(primaries, transfer):
     return data[:start] + struct.pack(">HH", primaries, transfer) + data[start + 4 :]
 
 
-def heic(primaries, transfer):
-    file = io.BytesIO()
-    pytest.importorskip("pillow_heif").from_pillow(Image.fromarray(scene())).save(
-        file, color_primaries=primaries, transfer_characteristics=transfer
-    )
-    return file.getvalue()
+def coded_heic(primaries, transfer):
+    return heic(scene(), color_primaries=primaries, transfer_characteristics=transfer)
 
 
 def cicp_png(primaries, transfer):
     return png(scene(), cICP=bytes((primaries, transfer, 0, 1)))
 
 
-@pytest.mark.parametrize("write", [avif, heic, cicp_png])
+@pytest.mark.parametrize("write", [avif, coded_heic, cicp_png])
 def test_coded_spaces(write):
     assert gap(read_image(write(12, 13)), managed(read_image(write(1, 13)), PROFILES["p3"])) <= 1
-    for transfer, name in ((16, "PQ"), (18, "HLG")):
-        with pytest.raises(ImageError, match=f"HDR.*{name}"):
-            read_image(write(9, transfer))
     with pytest.raises(ImageError, match="CICP primaries 10"):
         read_image(write(10, 13))
 
@@ -269,15 +279,3 @@ def test_coded_spaces(write):
 def test_an_opened_avif_keeps_its_space():
     with Image.open(io.BytesIO(data := avif(12, 13))) as image:
         assert gap(read_image(image), read_image(data)) == 0
-
-
-@pytest.mark.parametrize(
-    "tag",
-    [
-        {"cicp": b"cicp\0\0\0\0" + bytes((9, 16, 0, 1))},
-        {"desc": b"mluc" + "Rec. ITU-R BT.2100 PQ".encode("utf-16-be")},
-    ],
-)
-def test_hdr_profiles_are_refused(tag):
-    with pytest.raises(ImageError, match=r"HDR.*PQ"):
-        read_image(save(scene(), "JPEG", icc_profile=rgb_profile(P3, SRGB_CURVE, **tag)))

@@ -2,13 +2,16 @@
 
 from contextlib import suppress
 from functools import cache
+from importlib import import_module
+from typing import Any
 
 from PIL.Image import DecompressionBombError
 
 from colorhist.errors import Error, ImageError, MissingExtraError
 from colorhist.reading import memory
+from colorhist.reading.formats.table import FORMATS
 
-_DECODERS = ("Pillow", "pillow-heif", "rawpy", "imagecodecs", "resvg-py", "tifffile")
+_DECODERS = ("Pillow", "pillow-heif", "rawpy", "imagecodecs", "resvg-py")
 
 
 class FileAccessError(ImageError):
@@ -36,6 +39,14 @@ def decoder_versions() -> str:
         with suppress(PackageNotFoundError):
             found.append(f"{name} {version(name)}")
     return ", ".join(found)
+
+
+def import_extra(module: str, key: str) -> Any:
+    """The optional library that the format `key` needs."""
+    try:
+        return import_module(module)
+    except ModuleNotFoundError:
+        raise MissingExtraError.for_extra(FORMATS[key].name, FORMATS[key].extra) from None
 
 
 def failure(name: str, cause: Exception) -> Error:

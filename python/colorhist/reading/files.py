@@ -1,10 +1,12 @@
-"""Sends a file to the decoder for its format."""
+"""Sends a file to the decoder for its format, which is imported when it is first needed."""
 
 import io
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
 from typing import IO
 
 from colorhist.errors import ImageError
-from colorhist.reading.formats.jpeg import decode_jpeg
 from colorhist.reading.formats.table import FORMATS, HEAD_SIZE, identify
 from colorhist.reading.raster import Raster, Request
 
@@ -23,21 +25,20 @@ def decode_path(path: str, request: Request) -> Raster:
         if not file.seekable():
             return decode_file(io.BytesIO(start + more + file.read()), request, path)
         file.seek(0)
-        return decode_file(file, request, path)
+        with io.BufferedReader(file) as buffered:
+            return decode_file(buffered, request, path)
 
 
 def decode_file(file: IO[bytes], request: Request, path: str = "") -> Raster:
     """Decodes a seekable file that is positioned at its start."""
-    kind = identify(file.read(HEAD_SIZE), path)
-    if refusal := FORMATS[kind].refusal:
+    key = identify(file.read(HEAD_SIZE), path)
+    if refusal := FORMATS[key].refusal:
         raise ImageError(refusal)
     file.seek(0)
-    if kind == "JPEG":
-        return decode_jpeg(file.read(), request)
-    from colorhist.reading.formats import plugins
+    return _decoder(key)(file, request)
 
-    if isinstance(file, io.FileIO):
-        # Plugins read a few bytes at a time. Closing this buffer leaves `file` open.
-        with open(file.fileno(), "rb", closefd=False) as buffered:
-            return plugins.decode(buffered, kind)
-    return plugins.decode(file, kind)
+
+@cache
+def _decoder(key: str) -> Callable[[IO[bytes], Request], Raster]:
+    module, _, function = FORMATS[key].decoder.partition(".")
+    return getattr(import_module(f"{__package__}.formats.{module}"), function or "decode")  # type: ignore[no-any-return]

@@ -37,6 +37,11 @@ def check_size(width: int, height: int, scale: int = 1) -> None:
     announce(width * height // scale**2)
 
 
+def forget_size() -> None:
+    """Call this before each file, so that its failure is not judged by another's size."""
+    _announced.set(0)
+
+
 def is_short() -> bool:
     """Whether there is too little memory to be sure of decoding the image announced last."""
     try:

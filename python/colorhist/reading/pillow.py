@@ -1,34 +1,55 @@
 """Makes a Raster from a Pillow image: a caller's, or one that a plugin has opened for us."""
 
+from collections.abc import Callable, Iterator
+from itertools import count
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageFile
+from PIL import Image
 
 from colorhist.errors import ImageError
 from colorhist.reading.arrays import Pixels
-from colorhist.reading.formats.exif import Exif, xmp_orientation
+from colorhist.reading.formats.exif import Exif, text_exif, xmp_orientation
 from colorhist.reading.memory import check_size
+from colorhist.reading.pillow_insides import decode_tiles
 from colorhist.reading.profiles.spaces import ADOBE_RGB, SRGB, Curve, Profile, Space, coded_space
-from colorhist.reading.raster import SHARED_MODES, Raster, allocate, as_pillow, copy_pixels
+from colorhist.reading.raster import SHARED_MODES, Raster, allocate, copy_pixels
 
 
-def load_own(image: ImageFile.ImageFile, stored_size: tuple[int, int] | None = None) -> Raster:
-    """Decodes an image that we opened, into NumPy's memory if its plugin goes along with that."""
+def load_frames(open_image: Callable[[], Image.Image]) -> Iterator[Raster]:
+    """Decodes each frame of a file in turn. `open_image` opens it afresh."""
+    image = open_image()
     check_size(*image.size)
-    # A plugin with no tiles decodes in its own way, and may take memory in place as work done.
-    if image.mode not in SHARED_MODES or not image.tile or image.format in ("GIF", "ICO"):
-        return copy_raster(image)
-    pixels = allocate(image.mode, stored_size or image.size, zeroed=True)
-    image.im = memory = as_pillow(pixels, image.mode).im
-    image.load()
-    return _raster(image, pixels if image.im is memory else copy_pixels(image), image.mode)
+    # The plugins of GIF and TGA swap in memory of their own, and APNG's draws over the last frame.
+    can_share = image.format not in ("GIF", "TGA") and not getattr(image, "is_animated", False)
+    memory = allocate(image.mode, image.size) if can_share and image.mode in SHARED_MODES else None
+    whole = decode_tiles(image, memory)
+    raster = copy_raster(image) if memory is None else _raster(image, memory, image.mode)
+    if not whole:
+        raster.leave_out(_never_written(open_image))
+    yield raster
+    for number in count(1):
+        try:
+            image.seek(number)
+        except EOFError:
+            return
+        check_size(*image.size)
+        if not decode_tiles(image):
+            raise ImageError("it is truncated before its first picture ends")
+        yield copy_raster(image)
+
+
+def _never_written(open_image: Callable[[], Image.Image]) -> Pixels:
+    """The pixels that come out differently when they are decoded over black and over white."""
+    versions = []
+    for fill in (0, 255):
+        decode_tiles(image := open_image(), fill=fill)
+        versions.append(np.atleast_3d(np.asarray(image))[..., 0])
+    return np.asarray(versions[0] != versions[1])
 
 
 def copy_raster(image: Image.Image) -> Raster:
-    """Copies an image's current frame."""
-    check_size(*image.size)
-    image.load()
+    """Copies the current frame of a loaded image."""
     plain = image
     if image.mode == "La":
         plain = plain.convert("LA")
@@ -57,17 +78,22 @@ def declared_profile(info: dict[Any, Any]) -> Profile | None:
     return ADOBE_RGB if _exif(info).says_adobe_rgb() else None
 
 
+def declared_orientation(info: dict[Any, Any]) -> int | None:
+    """The orientation that an image's `info` declares: in EXIF, or else in XMP."""
+    orientation = _exif(info).orientation()
+    if orientation is None and (xmp := info.get("xmp")):
+        return xmp_orientation(xmp)
+    return orientation
+
+
 def apply_color_key(raster: Raster, key: int | tuple[int, ...]) -> None:
     """Makes the pixels of one color transparent, in a gray or RGB raster."""
     pixels = raster.pixels
     if raster.mode == "L":
-        opaque = pixels != key
-        pixels = np.stack((pixels,) * 4, axis=-1)
+        raster.hide(pixels == key)
     else:
         red, green, blue = np.broadcast_to(key, 3).tolist()
-        opaque = (pixels[..., 0] != red) | (pixels[..., 1] != green) | (pixels[..., 2] != blue)
-    pixels[..., 3] = opaque * pixels.dtype.type(np.iinfo(pixels.dtype).max)
-    raster.pixels, raster.mode = pixels, "RGBA"
+        raster.hide((pixels[..., 0] == red) & (pixels[..., 1] == green) & (pixels[..., 2] == blue))
 
 
 def _raster(image: Image.Image, pixels: Pixels, mode: str) -> Raster:
@@ -89,25 +115,21 @@ def _gray_levels(image: Image.Image, pixels: Pixels) -> Pixels:
                 "convert them to 8 or 16 bits, unsigned"
             )
         return pixels.astype(np.uint16)
-    if image.mode == "F" and not (pixels.min() >= 0 and pixels.max() <= 1):
-        raise ImageError(
-            "its floating-point pixels go beyond 0 to 1 (HDR or measured data); scale them first"
-        )
     return pixels.astype(pixels.dtype.newbyteorder("="), copy=False)
 
 
 def _exif(info: dict[Any, Any]) -> Exif:
     block = info.get("exif")
-    return Exif(block if isinstance(block, bytes) else b"")
+    if not isinstance(block, bytes):
+        block = text_exif(info.get("Raw profile type exif", ""))
+    return Exif(block)
 
 
 def _orientation(image: Image.Image) -> int | None:
     if image.format in ("TIFF", "HEIF"):  # their plugins turn the pixels
         return None
-    info = image.info
-    if "exif" not in info and (image.format is None or "Raw profile type exif" in info):
+    if image.format == "AVIF":  # its plugin puts the container's orientation in EXIF
+        return _exif(image.info).orientation()
+    if image.format is None and not {"exif", "Raw profile type exif"} & image.info.keys():
         return image.getexif().get(0x0112)
-    orientation = _exif(info).orientation()
-    if orientation is None and image.format != "AVIF" and (xmp := info.get("xmp")):
-        return xmp_orientation(xmp)
-    return orientation
+    return declared_orientation(image.info)

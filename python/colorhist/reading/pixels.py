@@ -17,7 +17,8 @@ from colorhist.reading.arrays import Pixels, array_pixels
 from colorhist.reading.failures import failure
 from colorhist.reading.files import decode_file, decode_path
 from colorhist.reading.formats.exif import SIDEWAYS, upright
-from colorhist.reading.raster import Raster, Request
+from colorhist.reading.memory import forget_size
+from colorhist.reading.raster import Raster, Request, padded
 
 ImageLike: TypeAlias = str | os.PathLike[str] | bytes | IO[bytes] | Image.Image | Pixels
 
@@ -63,6 +64,7 @@ def load_picture(
         return Picture(pixels, pixels.shape[1], len(pixels), False)
     if isinstance(image, Image.Image) and 0 in image.size:
         raise ArgumentError(f"image has no pixels: its size is {image.size}")
+    forget_size()
     try:
         raster = _decode(image, Request(at_least, previews))
         pixels = upright(_in_srgb(raster), raster.orientation)
@@ -98,11 +100,20 @@ def _decode(image: Any, request: Request) -> Raster:
 
 def _in_srgb(raster: Raster) -> Pixels:
     pixels = raster.pixels
-    if raster.profile is not None or raster.mode in ("CMYK", "LAB"):
+    if raster.profile is not None or raster.mode in ("CMYK", "LAB") or pixels.dtype.kind == "f":
         from colorhist.reading.profiles.convert import to_srgb
 
         pixels = to_srgb(raster)
-    return pixels if raster.mode in ("L", "RGBA") else pixels[..., :3]
+    if pixels.ndim == 3 and raster.mode != "RGBA":
+        pixels = pixels[..., :3]
+    if raster.alpha is None:
+        return pixels
+    pixels = padded(_core.to_uint8(pixels))
+    if raster.mode == "RGBA":
+        np.minimum(pixels[..., 3], raster.alpha, out=pixels[..., 3])
+    else:
+        pixels[..., 3] = raster.alpha
+    return pixels
 
 
 def _as_array(image: object) -> Pixels:

@@ -1,30 +1,29 @@
-"""AVIF, with the color tag that Pillow drops and without its limit on size."""
+"""AVIF, with the color tag and the crop that Pillow drops."""
 
-from typing import IO, Any
+from typing import IO
 
-from PIL.AvifImagePlugin import AvifImageFile
+import numpy as np
 
-from colorhist.reading.formats.boxes import avif_profile
-from colorhist.reading.pillow import load_own
-from colorhist.reading.raster import Raster
-
-
-class _Unlimited:
-    """Pillow 13.1 gives its decoder a limit of 45 megapixels, less than a phone's. 0 lifts it."""
-
-    def __init__(self, decoder: Any) -> None:
-        self._decoder = decoder
-
-    def get_frame(self, frame: int, *limit: int) -> Any:
-        return self._decoder.get_frame(frame, *(0 for _ in limit))
+from colorhist.reading.animations import first_picture
+from colorhist.reading.formats.items import Primary
+from colorhist.reading.memory import check_size
+from colorhist.reading.pillow_insides import avif_frames
+from colorhist.reading.raster import Raster, Request, from_samples
 
 
-def decode(file: IO[bytes]) -> Raster:
-    """The AVIF's first frame."""
-    profile = avif_profile(file.read())
-    file.seek(0)
-    image = AvifImageFile(file)
-    image._decoder = _Unlimited(image._decoder)
-    raster = load_own(image)
-    raster.profile = profile or raster.profile
+def decode(file: IO[bytes], request: Request) -> Raster:
+    """The AVIF's first picture."""
+    data = file.read()
+    primary = Primary(data)
+    primary.check_whole()
+    info, frames = avif_frames(data)
+    width, height = info["size"]
+    check_size(width, height)
+    shown, mode = primary.crop(width, height), info["mode"].removesuffix("A")
+    rasters = (
+        from_samples(np.frombuffer(frame, np.uint8).reshape(height, width, -1)[shown], mode)
+        for frame in frames
+    )
+    raster = first_picture(rasters, request)
+    raster.profile, raster.orientation = primary.profile() or info["profile"], info["orientation"]
     return raster

@@ -1,14 +1,13 @@
-"""The two facts we need from EXIF. Pillow's parser costs more, and warns about damaged blocks."""
+"""The two facts we need from EXIF: orientation, and the mark of Adobe RGB."""
 
+import io
 import re
-import struct
-from contextlib import suppress
 
 from colorhist.reading.arrays import Pixels
+from colorhist.reading.formats.directories import Directory
 
-_ORIENTATION, _EXIF_DIRECTORY, _COLOR_SPACE, _INTEROP_DIRECTORY = 0x0112, 0x8769, 0xA001, 0xA005
-_INTEROP_INDEX = 1
-_SHORT = 3
+ORIENTATION, EXIF_DIRECTORY, COLOR_SPACE = 0x0112, 0x8769, 0xA001
+_INTEROP_DIRECTORY, _INTEROP_INDEX = 0xA005, 1
 
 SIDEWAYS = (5, 6, 7, 8)
 """The orientations that swap width and height."""
@@ -20,40 +19,31 @@ class Exif:
     def __init__(self, block: bytes) -> None:
         while block.startswith(b"Exif\0\0"):
             block = block[6:]
-        self._block = block
-        self._order = "<" if block.startswith(b"II") else ">"
-        self._main = self._directory(self._number((0, block[4:8])))
+        self._main = Directory.first(io.BytesIO(block))
 
     def orientation(self) -> int | None:
         """The orientation tag: 1 to 8, if it is valid."""
-        return self._number(self._main.get(_ORIENTATION))
+        return next(iter(self._main.numbers(ORIENTATION)), None)
 
     def says_adobe_rgb(self) -> bool:
         """Whether this marks Adobe RGB as cameras do, with no profile."""
-        details = self._directory(self._number(self._main.get(_EXIF_DIRECTORY)))
-        # An editor that converts to sRGB sets the color space to 1, and may leave the index.
-        if self._number(details.get(_COLOR_SPACE)) == 1:
-            return False
-        interop = self._directory(self._number(details.get(_INTEROP_DIRECTORY)))
-        return interop.get(_INTEROP_INDEX, (0, b""))[1].startswith(b"R03")
+        return marks_adobe_rgb(self._main.child(EXIF_DIRECTORY))
 
-    def _directory(self, offset: int | None) -> dict[int, tuple[int, bytes]]:
-        """Each tag's type and its four bytes of value."""
-        if offset:
-            with suppress(struct.error):
-                (count,) = struct.unpack_from(self._order + "H", self._block, offset)
-                table = self._block[offset + 2 : offset + 2 + 12 * count]
-                entries = struct.iter_unpack(self._order + "HH4x4s", table[: len(table) // 12 * 12])
-                return {tag: (kind, value) for tag, kind, value in entries}
-        return {}
 
-    def _number(self, entry: tuple[int, bytes] | None) -> int | None:
-        if entry is None:
-            return None
-        kind, value = entry
-        return int.from_bytes(
-            value[:2] if kind == _SHORT else value, "little" if self._order == "<" else "big"
-        )
+def marks_adobe_rgb(details: Directory) -> bool:
+    """`Exif.says_adobe_rgb`, given the EXIF directory."""
+    # An editor that converts to sRGB sets the color space to 1, and may leave the index.
+    if details.number(COLOR_SPACE) == 1:
+        return False
+    return details.child(_INTEROP_DIRECTORY).data(_INTEROP_INDEX).startswith(b"R03")
+
+
+def text_exif(text: str) -> bytes:
+    """The block that ImageMagick spells in PNG's text: a name, a length, then hexadecimal."""
+    try:
+        return bytes.fromhex("".join(text.split()[2:]))
+    except ValueError:
+        return b""
 
 
 def xmp_orientation(packet: bytes | str) -> int | None:

@@ -1,110 +1,169 @@
-"""TIFF, with the layouts that Pillow gets wrong put right or refused."""
+"""TIFF: which page to read, and what its samples mean."""
 
-from typing import IO
+from collections.abc import Mapping
+from typing import IO, Any
 
 import numpy as np
-from PIL import Image
-from PIL import TiffImagePlugin as tags
-from PIL.TiffImagePlugin import TiffImageFile
 
 from colorhist.errors import ImageError
-from colorhist.reading.formats.sixteen_bit import add_low_bytes, change_layout, is_deep_color
-from colorhist.reading.formats.table import FORMATS
-from colorhist.reading.memory import check_size
-from colorhist.reading.pillow import load_own
+from colorhist.reading.formats import raw
+from colorhist.reading.formats.directories import Directory
+from colorhist.reading.formats.exif import (
+    EXIF_DIRECTORY,
+    ORIENTATION,
+    marks_adobe_rgb,
+    xmp_orientation,
+)
+from colorhist.reading.formats.tiff_blocks import (
+    BITS,
+    BYTEWISE,
+    COMPRESSION,
+    EXTRA_SAMPLES,
+    PHOTOMETRIC,
+    SAMPLE_FORMAT,
+    SAMPLES,
+    WIDTH,
+    Blocks,
+)
+from colorhist.reading.pillow import copy_raster
 from colorhist.reading.profiles.convert import needs_16_bits
-from colorhist.reading.raster import Raster
+from colorhist.reading.profiles.spaces import ADOBE_RGB, Profile
+from colorhist.reading.raster import CHANNELS, Raster, Request, from_samples, to_bytes
 
-_SUBFILE_TYPE, _DNG_VERSION = 254, 50706
-_WHITE_IS_ZERO, _SIGNED, _PLANAR = 0, 2, 2
-
-
-class _Tiff(TiffImageFile):
-    """Applies our size limit in place of Pillow's, which goes by `_tile_size`."""
-
-    _hiding_size = False
-
-    @property
-    def _tile_size(self) -> tuple[int, int]:
-        return (0, 0) if self._hiding_size else self._stored_size
-
-    @_tile_size.setter
-    def _tile_size(self, size: tuple[int, int]) -> None:
-        check_size(*size)
-        self._stored_size = size
-
-    def _setup(self) -> None:
-        self._hiding_size = True
-        super()._setup()
-        self._hiding_size = False
-
-    def load_prepare(self) -> None:
-        if self._im is None:
-            self.im = Image.new(self.mode, self._stored_size).im
-        super().load_prepare()
+_SUBFILE_TYPE, _MAKE, _COLOR_MAP, _XMP, _PROFILE = 254, 271, 320, 700, 34675
+_WHITE_IS_ZERO, _PALETTE, _SIGNED_LAB = 0, 3, 8
+_MODES = {
+    _WHITE_IS_ZERO: "L",
+    1: "L",
+    2: "RGB",
+    _PALETTE: "L",
+    5: "CMYK",
+    _SIGNED_LAB: "LAB",
+    9: "LAB",
+}
+_SENSOR_DATA = (32803, 34892)
+_UNSIGNED, _SIGNED, _FLOAT = 1, 2, 3
+_TYPES = {
+    (_UNSIGNED, 8): "u1",
+    (_UNSIGNED, 16): "u2",
+    **{(_FLOAT, 8 * n): f"f{n}" for n in (2, 4, 8)},
+}
+_UNSPECIFIED, _PREMULTIPLIED = 0, 1
+_MOST_PAGES = 16  # looked at, to find one that is not a thumbnail
 
 
-def decode(file: IO[bytes]) -> Raster:
-    """The TIFF's first page."""
-    image = _open(file)
-    stored_size = image.tag_v2[tags.IMAGEWIDTH], image.tag_v2[tags.IMAGELENGTH]
-    deep = is_deep_color(image)
-    raster = load_own(image, stored_size)
-    if deep and needs_16_bits(raster.profile):
-        add_low_bytes(raster, _open(file), stored_size)
-    fix_gray_levels(raster, image)
+def decode(file: IO[bytes], request: Request) -> Raster:
+    """The first page that is not a thumbnail, or the picture of a camera RAW file."""
+    first = page = Directory.first(file)
+    for _ in range(_MOST_PAGES):
+        if not page.number(_SUBFILE_TYPE) & 1:
+            break
+        page = page.following()
+    if _is_raw(first, page):
+        return raw.decode(file, request)
+    return decode_page(page or first)
+
+
+def decode_page(page: Directory) -> Raster:
+    """One page."""
+    blocks = Blocks(page)
+    bits, number_kind = page.number(BITS, 1), page.number(SAMPLE_FORMAT, _UNSIGNED)
+    if number_kind == _SIGNED or (number_kind == _UNSIGNED and bits > 16):
+        what = "signed" if number_kind == _SIGNED else f"{bits}-bit integer"
+        raise ImageError(f"{what} pixels do not say what white is; convert them to unsigned 16-bit")
+    profile: Profile | None = page.data(_PROFILE) or None
+    if profile is None and marks_adobe_rgb(page.child(EXIF_DIRECTORY)):
+        profile = ADOBE_RGB
+    kind = _TYPES.get((number_kind, bits)) if len(set(page.numbers(BITS))) == 1 else None
+    if kind and page.number(COMPRESSION, 1) in BYTEWISE and _photometric(page) in _MODES:
+        raster = _from_samples(page, blocks, np.dtype(kind), profile)
+    else:
+        raster = _from_pillow(page, blocks)
+    missing = np.arange(blocks.height)[:, None] >= blocks.rows
+    if missing.any():
+        raster.hide(np.broadcast_to(missing, raster.pixels.shape[:2]))
+    raster.profile = profile
+    raster.orientation = page.number(ORIENTATION) or xmp_orientation(page.data(_XMP))
     return raster
 
 
-def fix_gray_levels(raster: Raster, image: TiffImageFile) -> None:
-    """Stretches 12-bit grays, and inverts the deep ones where zero is white."""
+def fix_gray_levels(raster: Raster, tags: Mapping[int, Any]) -> None:
+    """Stretches 12-bit grays from Pillow, and inverts the deep ones where zero is white."""
     pixels = raster.pixels
     if raster.mode != "L" or pixels.dtype == np.uint8:
         return
-    if image.tag_v2[tags.BITSPERSAMPLE][0] == 12:
+    if tags[BITS][0] == 12:
         pixels[...] = pixels << 4 | pixels >> 8
-    if image.tag_v2.get(tags.PHOTOMETRIC_INTERPRETATION) == _WHITE_IS_ZERO:
+    if tags.get(PHOTOMETRIC) == _WHITE_IS_ZERO:
         np.subtract(1 if pixels.dtype.kind == "f" else 65535, pixels, out=pixels)
 
 
-def _open(file: IO[bytes]) -> TiffImageFile:
-    file.seek(0)
+def _is_raw(first: Directory, full: Directory) -> bool:
+    """Whether the file comes from a sensor, so that its first page is at best a thumbnail."""
+    parts = [first.at(offset) for offset in first.numbers(raw.SUB_DIRECTORIES)[:_MOST_PAGES]]
+    return bool(
+        raw.DNG_VERSION in first
+        or any(page.number(PHOTOMETRIC) in _SENSOR_DATA for page in (first, full, *parts))
+        or any(part.number(WIDTH) > first.number(WIDTH) for part in parts)
+        or (not full and (parts or _MAKE in first))
+        or (WIDTH not in first and _MAKE in first)
+        or first.read(8, 4) in (b"IIII", b"MMMM")  # Phase One
+    )
+
+
+def _photometric(page: Directory) -> int:
+    return page.number(PHOTOMETRIC, 2 if page.number(SAMPLES) >= 3 else 1)
+
+
+def _from_samples(
+    page: Directory, blocks: Blocks, dtype: np.dtype[Any], profile: Profile | None
+) -> Raster:
+    photometric, stored = _photometric(page), page.number(SAMPLES, 1)
+    mode = "L" if stored < 3 and _MODES[photometric] == "LAB" else _MODES[photometric]
+    colors = CHANNELS[mode]
+    if stored < colors:
+        raise ImageError(f"it is damaged: it has {stored} channels, too few for {mode}")
+    # A fourth channel that nothing explains is alpha, as in viewers.
+    extras = page.numbers(EXTRA_SAMPLES)[: stored - colors] or (2,) * (
+        mode == "RGB" and stored == 4
+    )
+    alpha = next((at for at, kind in enumerate(extras) if kind != _UNSPECIFIED), None)
+    premultiplied = alpha is not None and extras[alpha] == _PREMULTIPLIED
+    is_deep = mode == "L" or premultiplied or needs_16_bits(profile)
+    count = colors if alpha is None else colors + alpha + 1
+    samples = blocks.samples(dtype, count, shallow=dtype == np.uint16 and not is_deep)
+    if alpha:
+        samples = samples[..., [*range(colors), -1]]
+    if dtype.kind == "f":
+        with np.errstate(over="ignore"):
+            samples = samples.astype(np.float32, copy=False)
+    if photometric == _SIGNED_LAB:
+        samples = to_bytes(samples)
+        samples[..., 1:colors] ^= 128
+    raster = from_samples(samples, mode, premultiplied=premultiplied and photometric != _PALETTE)
+    if photometric == _WHITE_IS_ZERO:
+        raster.pixels = 1 - raster.pixels if dtype.kind == "f" else ~raster.pixels
+    elif photometric == _PALETTE:
+        table: Any = np.array(page.numbers(_COLOR_MAP), np.uint16).reshape(3, -1).T
+        table = table >> 8 if table.max() > 255 else table  # some writers use 8 bits
+        raster.pixels, raster.mode = table.astype(np.uint8)[raster.pixels], "RGB"
+    return raster
+
+
+def _from_pillow(page: Directory, blocks: Blocks) -> Raster:
     try:
-        image = _Tiff(file)
+        if page.number(SAMPLE_FORMAT) == _FLOAT or page.number(SAMPLES) > 6:
+            raise SyntaxError("samples that Pillow was not told of, or logs an error for")
+        image = blocks.image()
     except SyntaxError as error:
-        if "pixel mode" not in str(error):
-            raise
         raise ImageError(
-            "this kind of TIFF (floating-point color, camera RAW or unusual channels) is not "
-            "supported; export it with 8 or 16 bits a channel"
+            f"this layout of TIFF is not supported ({page.number(SAMPLES, 1)} channels of "
+            f"{page.number(BITS, 1)} bits, photometric {_photometric(page)}, "
+            f"compression {page.number(COMPRESSION, 1)})"
         ) from error
-    page = image.tag_v2
-    is_preview = page.get(_SUBFILE_TYPE, 0) & 1
-    if _DNG_VERSION in page or (is_preview and tags.SUBIFD in page):
-        raise ImageError(FORMATS["RAW"].refusal)
-    if _SIGNED in page.get(tags.SAMPLEFORMAT, ()):
-        raise ImageError("signed pixels do not say what white is; convert them to unsigned")
-    if page.get(tags.PLANAR_CONFIGURATION) == _PLANAR:
-        if image.mode == "LAB":  # Pillow would take the signed a and b as unsigned
-            raise ImageError("planar CIELAB TIFF is not supported; save it interleaved")
-        if not image.use_load_libtiff:
-            _fix_planes(image)
-    if image.mode == "F" and image.use_load_libtiff:
-        # libtiff has put the bytes in this machine's order; Pillow would swap them again.
-        change_layout(image, lambda _: "F;32NF")
-    return image
-
-
-def _fix_planes(image: TiffImageFile) -> None:
-    """Pillow 12 reads each uncompressed plane as plain 8-bit values, whatever it holds."""
-    page = image.tag_v2
-    bits = page.get(tags.BITSPERSAMPLE, (1,))[0]
-    inverted = page.get(tags.PHOTOMETRIC_INTERPRETATION) == _WHITE_IS_ZERO
-    if bits == 16 and image.mode in ("RGB", "RGBA"):
-        depth = ";16L" if page.prefix == b"II" else ";16B"
-        change_layout(image, lambda band: band[0] + depth)
-    elif inverted or bits != (1 if image.mode == "1" else 8):
-        raise ImageError(
-            f"uncompressed planar TIFF of this kind ({image.mode}, {bits} bits) is not supported; "
-            "save it interleaved"
-        )
+    raster = copy_raster(image)
+    fix_gray_levels(raster, {BITS: page.numbers(BITS), PHOTOMETRIC: _photometric(page)})
+    if blocks.rows < blocks.height:
+        below = [(0, blocks.height - blocks.rows)] + [(0, 0)] * (raster.pixels.ndim - 1)
+        raster.pixels = np.pad(raster.pixels, below)
+    return raster

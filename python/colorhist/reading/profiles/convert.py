@@ -1,108 +1,131 @@
 """Applies a raster's profile. Each transform is built once and kept, by the profile's bytes.
 
-As in viewers, a profile that is damaged, or that is for another color model, is ignored.
+As in viewers, a profile for another color model is ignored. A damaged one is refused, since it
+decides the colors, unless it is clearly sRGB.
 """
 
 import io
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TypeAlias
 
 import numpy as np
 
+from colorhist.errors import ImageError
+from colorhist.reading import memory
 from colorhist.reading.arrays import Pixels
+from colorhist.reading.pillow_insides import as_pillow
+from colorhist.reading.profiles import icc
 from colorhist.reading.profiles.default_cmyk import press_profile
-from colorhist.reading.profiles.icc import Shaper, color_model, read_shaper
+from colorhist.reading.profiles.light import from_hdr
 from colorhist.reading.profiles.matrix_profile import ShaperTransform
-from colorhist.reading.profiles.spaces import SRGB, Profile, Space, encode_srgb, to_xyz
-from colorhist.reading.raster import Raster, allocate, as_pillow, strips
+from colorhist.reading.profiles.spaces import SRGB, HdrSpace, Profile, Space, encode_srgb, to_xyz
+from colorhist.reading.raster import Raster, allocate, padded, strips, to_bytes
 
 Transform: TypeAlias = Callable[[Pixels], Pixels]
 
+_MODELS = {"L": "GRAY", "RGB": "RGB", "RGBA": "RGB", "CMYK": "CMYK"}
+
 
 def to_srgb(raster: Raster) -> Pixels:
-    """The raster's pixels in sRGB: gray, RGBA, or RGB and padding. The raster is used up."""
+    """The raster's pixels in sRGB: gray, RGBA, or RGB and any padding. The raster is used up."""
     pixels, mode, profile = raster.pixels, raster.mode, raster.profile
-    if mode == "L":
-        return pixels if profile is None else _convert_gray(pixels, profile)
-    transform = None
+    if mode == "LAB":
+        return _cms_transform(None, "LAB")(pixels)
+    if isinstance(profile, bytes):
+        model = icc.color_model(profile)
+        # Gray with alpha may reach us as RGBA. On a picture in color, the profile is a leftover.
+        if model == "GRAY" and mode in ("RGB", "RGBA") and _is_gray(pixels):
+            gray = _convert_gray(pixels[..., 0], profile)
+            pixels = padded(pixels)
+            pixels[..., :3] = to_bytes(gray)[..., None]
+            return pixels
+        if model not in (_MODELS[mode], "?"):
+            profile = None
+    if pixels.dtype.kind == "f":
+        _check_floats(pixels, profile)
     if mode == "CMYK":
-        transform = _cmyk_transform(profile)
-    elif mode == "LAB":
-        transform = _lab_transform()
-    elif isinstance(profile, bytes) and color_model(profile) == "GRAY":
-        # Gray with alpha reaches us as RGBA. On a picture in color, the profile is a leftover.
-        if (pixels[..., 1:3] == pixels[..., :1]).all():
-            gray = _convert_gray(pixels[..., 0], profile, pixels.dtype)
-            pixels[..., :3] = gray[..., None]
-    elif profile is not None:
-        transform = _rgb_transform(profile)
-    return pixels if transform is None else transform(pixels)
+        press = profile if isinstance(profile, bytes) else press_profile()
+        return _cms_transform(press, mode)(pixels)
+    if profile is None:
+        return pixels
+    if mode == "L" and not isinstance(profile, HdrSpace):
+        return _convert_gray(pixels, profile)
+    if mode == "L":
+        pixels = np.broadcast_to(pixels[..., None], (*pixels.shape, 3))
+    transform = _rgb_transform(profile)
+    is_srgb = isinstance(transform, ShaperTransform) and transform.is_identity
+    return pixels if is_srgb and pixels.dtype.kind != "f" else transform(pixels)
 
 
 def needs_16_bits(profile: Profile | None) -> bool:
-    """Whether dropping a 16-bit file's low bytes before `profile` applies would show."""
-    transform = None if profile is None else _rgb_transform(profile)
-    return isinstance(transform, ShaperTransform) and transform.needs_16_bits
+    """Whether dropping the low bytes of 16-bit color before `profile` applies would show."""
+    if profile is None or (isinstance(profile, bytes) and icc.color_model(profile) != "RGB"):
+        return False
+    transform = _rgb_transform(profile)
+    if isinstance(transform, ShaperTransform):
+        return transform.needs_16_bits
+    return isinstance(transform, partial)  # HDR
+
+
+def _is_gray(pixels: Pixels) -> bool:
+    return bool((pixels[..., 1:3] == pixels[..., :1]).all())
+
+
+def _check_floats(pixels: Pixels, profile: Profile | None) -> None:
+    least, most = pixels.min(), pixels.max()
+    if not (np.isfinite(least) and np.isfinite(most)):
+        raise ImageError("some of its floating-point pixels are not numbers, or are infinite")
+    if profile is None and (least < 0 or most > 1):
+        raise ImageError(
+            "its floating-point pixels go beyond 0 to 1, and no profile says what white is; "
+            "scale them first"
+        )
 
 
 @lru_cache(maxsize=32)
-def _rgb_transform(profile: Profile) -> Transform | None:
-    if isinstance(profile, bytes) and color_model(profile) != "RGB":
-        return None
+def _rgb_transform(profile: Profile) -> Transform:
+    hdr = icc.hdr_space(profile) if isinstance(profile, bytes) else profile
+    if isinstance(hdr, HdrSpace):
+        return partial(from_hdr, space=hdr)
     with suppress(ValueError), np.errstate(all="ignore"):
         if isinstance(profile, Space):
-            shaper: Shaper | None = Shaper((profile.curve.decode,) * 3, to_xyz(profile))
-        else:
-            shaper = read_shaper(profile)
-        if shaper is not None:
-            transform = ShaperTransform(shaper)
-            return None if transform.is_identity else transform
-    return _cms_transform(profile, "RGBA") if isinstance(profile, bytes) else None
+            return ShaperTransform(icc.Shaper((profile.curve.decode,) * 3, to_xyz(profile)))
+        if isinstance(profile, bytes) and (shaper := icc.read_shaper(profile)):
+            return ShaperTransform(shaper)
+    return _cms_transform(profile, "RGBA") if isinstance(profile, bytes) else _rgb_transform(SRGB)
 
 
-@lru_cache(maxsize=8)
-def _cmyk_transform(profile: Profile | None) -> Transform | None:
-    own = _cms_transform(profile, "CMYK") if isinstance(profile, bytes) else None
-    return own or _cms_transform(press_profile(), "CMYK")
-
-
-@lru_cache(maxsize=1)
-def _lab_transform() -> Transform | None:
-    return _cms_transform(None, "LAB")
-
-
-def _convert_gray(pixels: Pixels, profile: Profile, dtype: np.typing.DTypeLike = "u1") -> Pixels:
+def _convert_gray(pixels: Pixels, profile: bytes | Space) -> Pixels:
     table = _gray_table(profile, 256 if pixels.dtype == np.uint8 else 65536)
     if table is None:
-        return pixels
-    if np.dtype(dtype) == np.uint16:
-        table = table * np.uint16(257)
-    result = np.empty(pixels.shape, dtype)
+        return pixels.clip(0, 1) if pixels.dtype.kind == "f" else pixels
+    result = np.empty(pixels.shape, np.uint8)
     for rows in strips(pixels):
         strip = pixels[rows]
-        levels = np.rint(strip * 65535).astype(np.uint16) if strip.dtype.kind == "f" else strip
-        table.take(levels, out=result[rows], mode="clip")
+        if strip.dtype.kind == "f":
+            strip = np.rint(strip.clip(0, 1) * 65535).astype(np.uint16)
+        table.take(strip, out=result[rows], mode="clip")
     return result
 
 
 @lru_cache(maxsize=32)
-def _gray_table(profile: Profile, levels: int) -> Pixels | None:
+def _gray_table(profile: bytes | Space, levels: int) -> Pixels | None:
     """The sRGB value of each gray level; None if there is nothing to do."""
     if isinstance(profile, Space):
         if profile.curve == SRGB.curve:
             return None
-        return np.rint(encode_srgb(profile.curve.decode(np.linspace(0, 1, levels)))).astype(
-            np.uint8
-        )
+        light = profile.curve.decode(np.linspace(0, 1, levels))
+        return np.rint(encode_srgb(light)).astype(np.uint8)
     mode, dtype = ("L", "u1") if levels == 256 else ("I;16", "<u2")
-    transform = _cms_transform(profile, mode)
-    return transform and transform(np.arange(levels, dtype=dtype)[None])[0, :, 1].copy()
+    converted = _cms_transform(profile, mode)(np.arange(levels, dtype=dtype)[None])
+    return converted[0, :, 1].copy() if converted.ndim == 3 else None
 
 
-def _cms_transform(profile: bytes | None, mode: str) -> Transform | None:
-    """ImageCms's conversion from `profile`, or from CIELAB; None if it cannot be built."""
+@lru_cache(maxsize=16)
+def _cms_transform(profile: bytes | None, mode: str) -> Transform:
+    """ImageCms's conversion from `profile`, or from CIELAB."""
     from PIL import ImageCms
 
     # The one-pixel cache is not safe to share between threads. The optimizer's coarse tables
@@ -116,12 +139,17 @@ def _cms_transform(profile: bytes | None, mode: str) -> Transform | None:
             source, ImageCms.createProfile("sRGB"), mode, "RGBA", flags=flags
         )
     except ImageCms.PyCMSError:
-        return None
+        if memory.is_short():
+            raise MemoryError from None
+        if profile and mode != "CMYK" and icc.is_clearly_srgb(profile):
+            return lambda pixels: pixels.clip(0, 1) if pixels.dtype.kind == "f" else pixels
+        raise ImageError("its color profile is damaged, so its colors are unknown") from None
 
     def transform(pixels: Pixels) -> Pixels:
-        if pixels.ndim == 3 and pixels.dtype == np.uint16:
-            pixels = (pixels >> 8).astype(np.uint8)
-        result = pixels if pixels.ndim == 3 else allocate("RGBA", (pixels.shape[1], len(pixels)))
+        if pixels.ndim == 3:
+            pixels = result = padded(pixels)
+        else:
+            result = allocate("RGBA", (pixels.shape[1], len(pixels)))
         cms.apply(as_pillow(pixels, mode), as_pillow(result, "RGBA"))
         return result
 

@@ -7,8 +7,9 @@ import numpy as np
 from colorhist import _core
 from colorhist.reading.arrays import Pixels
 from colorhist.reading.profiles.icc import Shaper
+from colorhist.reading.profiles.light import from_light
 from colorhist.reading.profiles.spaces import SRGB, Floats, encode_srgb, to_xyz
-from colorhist.reading.raster import strips
+from colorhist.reading.raster import padded
 
 
 class ShaperTransform:
@@ -36,17 +37,21 @@ class ShaperTransform:
         self.needs_16_bits = bool(np.diff(levels).max() > 3)
 
     def __call__(self, pixels: Pixels) -> Pixels:
-        """Converts contiguous (H, W, 4) pixels to uint8, in place if they are uint8 already."""
-        if pixels.dtype == np.uint8:
-            self._native.apply(pixels)
-            return pixels
-        result = np.empty(pixels.shape, np.uint8)
-        for rows in strips(pixels):
-            strip = pixels[rows]
-            linear = np.stack([self._linear_16[i].take(strip[..., i]) for i in range(3)], axis=-1)
-            result[rows, :, :3] = encode_srgb(linear @ self._matrix.T) + 0.5
-            result[rows, :, 3] = strip[..., 3] >> 8
-        return result
+        """Converts color to (H, W, 4) uint8, in place if it is that already."""
+        if pixels.dtype.kind == "f":
+            return from_light(pixels, self._light, self._matrix, keep_hues=pixels.max() > 1)
+        if pixels.dtype == np.uint16 and self.needs_16_bits:
+            return from_light(pixels, self._light, self._matrix, keep_hues=False)
+        pixels = padded(pixels)
+        self._native.apply(pixels)
+        return pixels
+
+    def _light(self, strip: Pixels) -> Pixels:
+        if strip.dtype.kind == "f":
+            planes = [curve(strip[..., i]) for i, curve in enumerate(self._curves)]
+        else:
+            planes = [table.take(strip[..., i]) for i, table in enumerate(self._linear_16)]
+        return np.stack(planes)
 
     @cached_property
     def _linear_16(self) -> Floats:

@@ -34,7 +34,15 @@ class Space(NamedTuple):
     curve: Curve
 
 
-Profile: TypeAlias = bytes | Space
+class HdrSpace(NamedTuple):
+    """An RGB space that goes beyond white."""
+
+    chromaticities: tuple[float, ...]
+    transfer: int
+    """PQ or HLG."""
+
+
+Profile: TypeAlias = bytes | Space | HdrSpace
 
 _D65 = (0.3127, 0.3290)
 _P3 = (0.680, 0.320, 0.265, 0.690, 0.150, 0.060)
@@ -45,9 +53,11 @@ SRGB = Space(
     Curve(2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045),
 )
 ADOBE_RGB = Space((*_D65, 0.64, 0.33, 0.21, 0.71, 0.15, 0.06), Curve(563 / 256))
+PROPHOTO_RGB = Space((0.3457, 0.3585, 0.7347, 0.2653, 0.1596, 0.8404, 0.0366, 0.0001), Curve(1.8))
+LINEAR_SRGB = Space(SRGB.chromaticities, Curve(1.0))
 
 # The code points of ITU-T H.273. 0 and 2 say nothing, which means sRGB.
-_CODED_PRIMARIES = {
+CODED_PRIMARIES = {
     **dict.fromkeys((0, 1, 2), SRGB.chromaticities),
     4: (0.310, 0.316, 0.67, 0.33, 0.21, 0.71, 0.14, 0.08),
     5: (*_D65, 0.64, 0.33, 0.29, 0.60, 0.15, 0.06),
@@ -56,15 +66,17 @@ _CODED_PRIMARIES = {
     9: (*_D65, 0.708, 0.292, 0.170, 0.797, 0.131, 0.046),
     11: (0.314, 0.351, *_P3),
     12: (*_D65, *_P3),
+    22: (*_D65, 0.630, 0.340, 0.295, 0.605, 0.155, 0.077),
 }
 # 1, 6, 14 and 15 are video's camera curve. Such pictures are graded on, and shown as, sRGB.
-_CODED_CURVES = {
+CODED_CURVES = {
     **dict.fromkeys((0, 1, 2, 6, 13, 14, 15), SRGB.curve),
     4: Curve(2.2),
     5: Curve(2.8),
     8: Curve(1.0),
+    17: Curve(2.6),
 }
-_HDR_CURVES = {16: "PQ", 18: "HLG"}
+PQ, HLG = 16, 18
 
 _D50_XYZ = np.array((0.9642, 1.0, 0.8249))
 _BRADFORD = np.array(
@@ -72,28 +84,18 @@ _BRADFORD = np.array(
 )
 
 
-def hdr_refusal(curve: str) -> ImageError:
-    """The error for an HDR image. Its colors depend on how a viewer maps its tones."""
-    return ImageError(f"HDR images ({curve}) are not supported; export an SDR version")
-
-
-def refuse_hdr(transfer: int) -> None:
-    """Raises if the H.273 code `transfer` is an HDR curve."""
-    if transfer in _HDR_CURVES:
-        raise hdr_refusal(_HDR_CURVES[transfer])
-
-
-def coded_space(primaries: int, transfer: int) -> Space:
+def coded_space(primaries: int, transfer: int) -> Space | HdrSpace:
     """The space that a cICP chunk or an nclx box names."""
-    refuse_hdr(transfer)
-    if primaries not in _CODED_PRIMARIES or transfer not in _CODED_CURVES:
+    if primaries not in CODED_PRIMARIES or transfer not in (*CODED_CURVES, PQ, HLG):
         raise ImageError(
             f"its color space (CICP primaries {primaries}, transfer {transfer}) is not supported"
         )
-    return Space(_CODED_PRIMARIES[primaries], _CODED_CURVES[transfer])
+    if transfer in (PQ, HLG):  # which come with BT.2020 unless the file says otherwise
+        return HdrSpace(CODED_PRIMARIES[9 if primaries in (0, 2) else primaries], transfer)
+    return Space(CODED_PRIMARIES[primaries], CODED_CURVES[transfer])
 
 
-def to_xyz(space: Space) -> Floats:
+def to_xyz(space: Space | HdrSpace) -> Floats:
     """The matrix from linear RGB to XYZ, adapted to D50 as in an ICC profile."""
     x, y = np.reshape(space.chromaticities, (4, 2)).T
     xyz = np.array((x, y, 1 - x - y))
