@@ -17,6 +17,15 @@ set(sources
     src/compare/kmeans.cpp
     src/compare/merge.cpp
     src/compare/projection.cpp
+    src/copies/align.cpp
+    src/copies/colors.cpp
+    src/copies/duplicates.cpp
+    src/copies/groups.cpp
+    src/copies/key_index.cpp
+    src/copies/keys.cpp
+    src/copies/links.cpp
+    src/copies/search.cpp
+    src/copies/verify.cpp
     src/descriptor/coarse.cpp
     src/descriptor/color_layout.cpp
     src/descriptor/condense.cpp
@@ -28,8 +37,10 @@ set(sources
     src/descriptor/monochrome.cpp
     src/descriptor/samples.cpp
     src/descriptor/subject.cpp
+    src/descriptor/miniature.cpp
     src/descriptor/texture.cpp
     src/descriptor/thumbnail.cpp
+    src/descriptor/trim.cpp
     src/descriptor/upgrade.cpp
     src/extract/binning.cpp
     src/extract/cells.cpp
@@ -72,12 +83,15 @@ set(sources
 set(kernel_sources
     src/kernels/color.cpp
     src/kernels/contents.cpp
+    src/kernels/copy_keys.cpp
     src/kernels/counts.cpp
     src/kernels/gauge.cpp
     src/kernels/labels.cpp
     src/kernels/looks.cpp
+    src/kernels/luma.cpp
     src/kernels/matching.cpp
     src/kernels/mixes.cpp
+    src/kernels/overlay.cpp
     src/kernels/pixels.cpp
     src/kernels/proximity.cpp
     src/kernels/regions.cpp
@@ -97,6 +111,7 @@ set(binding_sources
     bindings/color.cpp
     bindings/compare.cpp
     bindings/containing.cpp
+    bindings/copies.cpp
     bindings/descriptor.cpp
     bindings/extract.cpp
     bindings/histogram.cpp

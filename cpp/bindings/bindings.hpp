@@ -55,5 +55,6 @@ void bind_overview(py::module_& module);
 void bind_search(py::module_& module);
 void bind_containing(py::module_& module);
 void bind_regions(py::module_& module);
+void bind_copies(py::module_& module);
 
 }  // namespace colorhist::bindings

@@ -40,4 +40,5 @@ PYBIND11_MODULE(_core, module) {
   bind_search(module);
   bind_containing(module);
   bind_regions(module);
+  bind_copies(module);
 }

@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import Enum
 from typing import Any, TypeAlias, final
 
@@ -161,6 +161,7 @@ def checksums(blocks: NDArray[np.uint8], salt: int) -> NDArray[np.uint32]: ...
 
 # Descriptors and search
 DESCRIPTOR_COLUMNS: dict[str, int]
+COPY_SCORE: float
 DESCRIPTOR_VERSION: int
 WORKING_PIXELS: int
 LEAST_DECODED_SIDE: int
@@ -237,6 +238,16 @@ def search_colors(
 def search_region(
     segments: Segments, query: Descriptor, k: int, min_score: float, exact: bool, threads: int
 ) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.float64], NDArray[np.float64]]: ...
+def search_copies(
+    segments: Segments, query: Descriptor, k: int, min_score: float, exact: bool, threads: int
+) -> _Matches: ...
+def duplicates(
+    segments: Segments,
+    others: Segments | None,
+    min_score: float,
+    comes_before: Callable[[int, int, int, int], bool],
+    threads: int,
+) -> dict[str, NDArray[Any]]: ...
 def search_mix(
     segments: Segments, query: Histogram, k: int, min_score: float, exact: bool, threads: int
 ) -> _Matches: ...

@@ -9,6 +9,7 @@
 #include "colorhist/compare.hpp"
 #include "colorhist/containing.hpp"
 #include "colorhist/contents.hpp"
+#include "colorhist/copies.hpp"
 #include "colorhist/descriptor.hpp"
 #include "colorhist/embed.hpp"
 #include "colorhist/execution.hpp"

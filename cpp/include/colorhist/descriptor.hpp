@@ -16,6 +16,7 @@
 #include "colorhist/image.hpp"
 #include "colorhist/kmeans.hpp"
 #include "colorhist/look.hpp"
+#include "colorhist/miniature.hpp"
 #include "colorhist/subject.hpp"
 
 namespace colorhist {
@@ -50,6 +51,7 @@ struct Columns {
   Of<BinTable> bins{};
   Of<WindowMap> windows{};
   Of<Subject> subject{};
+  Of<Miniature> miniature{};
   Of<Facts> facts{};
 };
 
@@ -65,6 +67,7 @@ void each_column(Visit visit, Tables&... tables) {
   visit("bins", tables.bins...);
   visit("windows", tables.windows...);
   visit("subject", tables.subject...);
+  visit("miniature", tables.miniature...);
   visit("facts", tables.facts...);
 }
 

@@ -4,6 +4,7 @@
 #include "descriptor/facts.hpp"
 #include "descriptor/gist.hpp"
 #include "descriptor/look.hpp"
+#include "descriptor/miniature.hpp"
 #include "descriptor/mix.hpp"
 #include "descriptor/subject.hpp"
 #include "descriptor/texture.hpp"
@@ -25,6 +26,7 @@ Descriptor describe(const ImageView& image, const std::optional<ImageView>& mask
   descriptor.bins = contents.bins;
   descriptor.windows = contents.windows;
   descriptor.subject = make_subject(small, descriptor.bins);
+  descriptor.miniature = make_miniature(small);
 
   descriptor.facts = make_facts(small, descriptor.bins);
   descriptor.facts.width = static_cast<std::uint32_t>(image.width);

@@ -12,6 +12,7 @@
 #include "descriptor/color_layout.hpp"
 #include "descriptor/facts.hpp"
 #include "descriptor/gist.hpp"
+#include "descriptor/miniature.hpp"
 #include "descriptor/subject.hpp"
 #include "descriptor/thumbnail.hpp"
 
@@ -76,6 +77,8 @@ Descriptor from_version_1(const std::uint8_t* bytes) {
   const Thumbnail picture = repaint(descriptor.bins, descriptor.windows);
   set_look(descriptor, make_look(picture, old.texture, kBinReach));
   descriptor.subject = make_subject(picture, descriptor.bins);
+  descriptor.miniature = make_miniature(picture);
+  descriptor.miniature.rough = 1;
 
   descriptor.facts = make_facts(picture, descriptor.bins);
   descriptor.facts.provisional = 1;

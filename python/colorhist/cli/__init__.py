@@ -19,6 +19,7 @@ from colorhist.cli import terminal
 COMMANDS = (
     "search",
     "index",
+    "duplicates",
     "palette",
     "tag",
     "quantize",

@@ -31,6 +31,8 @@ class Card:
     """Left, top, right and bottom, from 0 to 1."""
     colors: Histogram | None = None
     """The image's histogram, if it is known. Otherwise the bar is made from the thumbnail."""
+    note: str = ""
+    """A line under the name."""
 
 
 def card_html(card: Card) -> str:
@@ -53,6 +55,7 @@ def card_html(card: Card) -> str:
             bar = color_bar(palette(np.asarray(picture), threads=1), 12)
     folder, name = os.path.split(card.name)
     score = "" if card.score is None else f"<b>{card.score:.3f}</b>"
+    note = card.note and f'<div style="font-size:12px;{_ONE_LINE}">{escape(card.note)}</div>'
     return (
         f'<figure title="{escape(card.name)}" style="margin:0;border-radius:8px;overflow:hidden;'
         'background:#8881;box-shadow:0 0 0 1px #8883">'
@@ -60,7 +63,7 @@ def card_html(card: Card) -> str:
         f'place-items:center;overflow:hidden;background:#8882;margin-bottom:2px">{frame}</div>{bar}'
         '<figcaption style="padding:7px 10px 8px;text-align:left">'
         '<div style="display:flex;gap:8px;font-variant-numeric:tabular-nums">'
-        f'<span style="flex:1;{_ONE_LINE}">{escape(name)}</span>{score}</div>'
+        f'<span style="flex:1;{_ONE_LINE}">{escape(name)}</span>{score}</div>{note}'
         f'<div style="font-size:11px;opacity:.6;{_ONE_LINE}">{escape(_tail(folder))}</div>'
         "</figcaption></figure>"
     )

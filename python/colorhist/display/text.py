@@ -24,3 +24,11 @@ def counted(count: int, noun: str) -> str:
 def percent(share: float) -> str:
     """A share from 0 to 1, shown as 0% only if it is nothing at all."""
     return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}"
+
+
+def file_size(size: int) -> str:
+    """Bytes, such as "850 B", "12 kB" or "3.4 MB"."""
+    for unit, length in ("GB", 1e9), ("MB", 1e6), ("kB", 1e3):
+        if (amount := size / length) >= 0.9995:
+            return f"{amount:.{1 if amount < 9.95 else 0}f} {unit}"
+    return f"{size} B"

@@ -7,6 +7,7 @@ live. A search needs only a `Snapshot` of that; a change goes through the store'
 from colorhist.index.hits import Hit, Hits
 from colorhist.index.index import Index
 from colorhist.index.repair import RepairReport
+from colorhist.index.search.copies import Duplicates, Pair
 from colorhist.index.sync.update import UpdateReport
 
-__all__ = ["Hit", "Hits", "Index", "RepairReport", "UpdateReport"]
+__all__ = ["Duplicates", "Hit", "Hits", "Index", "Pair", "RepairReport", "UpdateReport"]

@@ -16,13 +16,14 @@ from colorhist._api.extract import ChannelOrder
 from colorhist._api.vocabulary import DEFAULT_SHARE
 from colorhist._descriptor import Descriptor, describe
 from colorhist._histogram import Histogram
-from colorhist._support.arguments import flag, integer, listed, thread_count
+from colorhist._support.arguments import flag, integer, listed, thread_count, wrong_type
 from colorhist.index.hits import Hits
 from colorhist.index.keys import Id
 from colorhist.index.paths import prefix_argument
 from colorhist.index.search.by_colors import search_colors
 from colorhist.index.search.by_example import search
 from colorhist.index.search.containing import ColorShares, meeting, search_containing
+from colorhist.index.search.copies import Duplicates, duplicates, search_copies
 from colorhist.index.search.folders import count_by_folder
 from colorhist.index.search.matches import Allowed, Matches, native_segments
 from colorhist.index.search.regions import search_region
@@ -134,6 +135,43 @@ class Searchable:
         example = describe(query, channel_order=channel_order, threads=options.get("threads"))
         find = partial(search_region, query=example, exact=exact)
         return self._search(find, shortlisted=not exact, **options)
+
+    def search_copies(
+        self,
+        image: ImageLike | Descriptor,
+        *,
+        exact: bool = False,
+        channel_order: ChannelOrder = "rgb",
+        **options: Unpack[Options],
+    ) -> Hits:
+        """The images that are the same picture, however resized, cropped, turned or filtered.
+
+        Here `k` is 100 by default, and `min_score` is 0.5, the threshold for a copy.
+        """
+        example = describe(image, channel_order=channel_order, threads=options.get("threads"))
+        find = partial(search_copies, query=example, exact=exact)
+        options.setdefault("k", 100)
+        return self._search(find, shortlisted=not exact, **options)
+
+    def duplicates(
+        self,
+        other: Searchable | None = None,
+        *,
+        other_folder: PathLike | None = None,
+        min_score: float | None = None,
+        **conditions: Unpack[Conditions],
+    ) -> Duplicates:
+        """The pairs and groups of images that are the same picture, and score at least 0.5.
+
+        With `other`, each pair's `a` is from this index and its `b` from that one. The conditions
+        apply to this index, and `other_folder` to that one, which may be the same.
+        """
+        if not isinstance(other, Searchable | None):
+            raise wrong_type("other", "an Index", other)
+        if other is None and other_folder is not None:
+            other = self
+        theirs = None if other is None else other._select(folder=other_folder)
+        return duplicates(self._select(**conditions), theirs, min_score, conditions.get("threads"))
 
     def sorted_by_color(
         self, *, k: int = sys.maxsize, offset: int = 0, **conditions: Unpack[Conditions]

@@ -1,0 +1,263 @@
+#include "copies/key_index.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <tuple>
+
+#include "base/parallel.hpp"
+
+namespace colorhist::detail {
+namespace {
+
+// There are this many times the root of the number of pictures.
+constexpr double kCellsPerRoot = 2.8;
+// A picture is filed in at least so many cells, and in more while cells would be smaller than this.
+constexpr std::size_t kLeastFilings = 8;
+constexpr std::size_t kSmallCell = 900;
+// A cell keeps this many times the mean, for each side, or a heap of copies would be quadratic.
+constexpr std::size_t kCrowding = 6;
+
+constexpr std::size_t kSamplesPerCell = 32, kTrainingRounds = 6;
+constexpr std::size_t kBatch = 1024, kGrain = 256;
+
+// Doubt is a key's distance from a window, over that of the window's cell plus this. A plain
+// window, such as a horizon, is close to its cell and to thousands of keys, and must not crowd out
+// the one match of a telling window.
+constexpr double kCellSlack = 0.3;
+constexpr int kDoubtSteps = 4096;
+constexpr double kMostDoubt = 0.7;
+constexpr int kTopScore = kFullScore + kFullScore / 32;  // Rounding may lengthen a key.
+
+Key with_full_norm(const std::array<int, kKeySize>& sums) {
+  const double norm = std::sqrt(std::inner_product(sums.begin(), sums.end(), sums.begin(), 0.0,
+                                                   std::plus(), std::multiplies<double>()));
+  Key key{};
+  for (int i = 0; i < kKeySize && norm > 0; ++i) {
+    key.terms[i] = static_cast<std::int8_t>(std::lround(sums[i] / norm * kKeyNorm));
+  }
+  return key;
+}
+
+int doubt_to_beat(const Candidates& found) {
+  return found.size < Candidates::kMost ? static_cast<int>(kMostDoubt * kDoubtSteps)
+                                        : found.list.back().doubt;
+}
+
+void offer(Candidates& found, const Candidate& candidate) {
+  Candidate *first = found.list.data(), *end = first + found.size;
+  Candidate* slot =
+      std::find_if(first, end, [&](const Candidate& kept) { return kept.item == candidate.item; });
+  if (slot != end && slot->doubt <= candidate.doubt) {
+    return;
+  }
+  if (slot == end) {
+    found.size < Candidates::kMost ? void(++found.size) : void(--slot);
+  }
+  for (; slot != first && slot[-1].doubt > candidate.doubt; --slot) {
+    *slot = slot[-1];
+  }
+  *slot = candidate;
+}
+
+}  // namespace
+
+KeyIndex::KeyIndex(const std::vector<Picture>& pictures, const std::vector<std::uint8_t>& sides,
+                   const Execution& execution)
+    : pictures_(pictures) {
+  std::vector<Key> keys(pictures.size());
+  parallel_each(keys.size(), kGrain, execution, [&](std::size_t i, const Worker&) {
+    keys[i] = whole_key(pictures[i].miniature());
+  });
+  train(keys, execution);
+  file(keys, execution);
+
+  std::size_t filed = 0;
+  for (const Cell& cell : cells_) {
+    filed += cell.entries.size();
+  }
+  const std::size_t most = kCrowding * (filed / cells_.size() + 1);
+  parallel_each(cells_.size(), 1, execution, [&](std::size_t number, const Worker&) {
+    std::vector<Entry>& entries = cells_[number].entries;
+    if (entries.size() > most) {
+      std::stable_sort(entries.begin(), entries.end(),
+                       [](const Entry& x, const Entry& y) { return x.score > y.score; });
+      std::size_t counts[4] = {}, kept = 0;
+      for (const Entry& entry : entries) {
+        if (++counts[sides[entry.item]] <= most) {
+          entries[kept++] = entry;
+        }
+      }
+      entries.resize(kept);
+    }
+    entries.shrink_to_fit();
+    KeyTable& table = cells_[number].keys = KeyTable(entries.size());
+    for (std::size_t row = 0; row < entries.size(); ++row) {
+      table.set(row, turned(keys[entries[row].item], entries[row].turn));
+    }
+  });
+}
+
+// k-means on the first keys, in integers so that it is the same everywhere.
+void KeyIndex::train(const std::vector<Key>& keys, const Execution& execution) {
+  const auto wanted = static_cast<std::size_t>(kCellsPerRoot * std::sqrt(keys.size()));
+  std::vector<Key> samples;
+  for (std::size_t i = 0; i < keys.size() && samples.size() < kSamplesPerCell * wanted; ++i) {
+    if (!is_blank(keys[i])) {
+      samples.push_back(turned(keys[i], usual_turn(keys[i])));
+    }
+  }
+  const std::size_t count = std::min(wanted, samples.size());
+  centers_ = KeyTable(std::max<std::size_t>(count, 1));
+  cells_.resize(centers_.size());
+  for (std::size_t cell = 0; cell < count; ++cell) {
+    centers_.set(cell, samples[cell]);
+  }
+  std::vector<std::size_t> nearest(samples.size());
+  for (std::size_t round = 0; round < kTrainingRounds; ++round) {
+    parallel_for((samples.size() + kBatch - 1) / kBatch, execution,
+                 [&](std::size_t task, const Worker&) {
+                   const std::size_t first = task * kBatch;
+                   KeyScores scores;
+                   scores.each(
+                       centers_, std::min(kBatch, samples.size() - first),
+                       [&](std::size_t i) -> const Key& { return samples[first + i]; },
+                       [&](std::size_t i) { nearest[first + i] = scores.best_row(); });
+                 });
+    std::vector<std::array<int, kKeySize>> sums(cells_.size());
+    for (std::size_t i = 0; i < samples.size(); ++i) {
+      for (int term = 0; term < kKeySize; ++term) {
+        sums[nearest[i]][term] += samples[i].terms[term];
+      }
+    }
+    for (std::size_t cell = 0; cell < count; ++cell) {
+      centers_.set(cell, with_full_norm(sums[cell]));
+    }
+  }
+}
+
+void KeyIndex::file(const std::vector<Key>& keys, const Execution& execution) {
+  struct Filing {
+    std::int16_t score;
+    std::uint8_t turn;
+    std::uint32_t cell;
+  };
+  const auto filings =
+      std::max<std::size_t>(kLeastFilings, kSmallCell * cells_.size() / (keys.size() + 1));
+  const auto better = [](const Filing& x, const Filing& y) {
+    return std::tie(y.score, x.cell, x.turn) < std::tie(x.score, y.cell, y.turn);
+  };
+  std::vector<KeyScores> spaces(worker_count(keys.size(), execution));
+  std::vector<std::vector<Filing>> chosen(64 * kGrain);
+  for (std::size_t first = 0; first < keys.size(); first += chosen.size()) {
+    const std::size_t count = std::min(chosen.size(), keys.size() - first);
+    parallel_each(count, kGrain, execution, [&](std::size_t i, const Worker& worker) {
+      std::vector<Filing>& best = chosen[i];
+      best.clear();
+      const Key& key = keys[first + i];
+      if (is_blank(key)) {
+        return;
+      }
+      // The usual turn goes first. It has most of the best cells, and so sets a high floor.
+      const int usual = usual_turn(key);
+      Key turns[kTurns];
+      for (int k = 0; k < kTurns; ++k) {
+        turns[k] = turned(key, k ^ usual);
+      }
+      KeyScores& scores = spaces[worker.index];
+      const auto key_of = [&](std::size_t k) -> const Key& { return turns[k]; };
+      scores.each(centers_, kTurns, key_of, [&](std::size_t k) {
+        scores.each_reaching(best.size() < filings ? 1 : best[0].score, [&](std::uint32_t cell) {
+          if (best.size() == filings && scores.of(cell) < best[0].score) {
+            return;
+          }
+          best.push_back({static_cast<std::int16_t>(scores.of(cell)),
+                          static_cast<std::uint8_t>(k ^ usual), cell});
+          std::push_heap(best.begin(), best.end(), better);
+          if (best.size() > filings) {
+            std::pop_heap(best.begin(), best.end(), better);
+            best.pop_back();
+          }
+        });
+      });
+    });
+    for (std::size_t i = 0; i < count; ++i) {
+      for (const Filing& filing : chosen[i]) {
+        cells_[filing.cell].entries.push_back(
+            {static_cast<Item>(first + i), filing.score, filing.turn});
+      }
+    }
+  }
+}
+
+std::vector<Candidates> KeyIndex::candidates(const std::vector<Item>& queries,
+                                             const std::function<bool(Item, Item)>& wanted,
+                                             const Execution& execution) const {
+  std::vector<Candidates> found(queries.size());
+  parallel_for((queries.size() + kBatch - 1) / kBatch, execution,
+               [&](std::size_t task, const Worker& worker) {
+                 const std::size_t first = task * kBatch;
+                 search(&queries[first], std::min(kBatch, queries.size() - first), wanted,
+                        &found[first], worker.execution);
+               });
+  return found;
+}
+
+// The windows of a batch are sorted by cell, so that each cell is fetched from memory once.
+void KeyIndex::search(const Item* queries, std::size_t count,
+                      const std::function<bool(Item, Item)>& wanted, Candidates* found,
+                      const Execution& execution) const {
+  struct Probe {
+    Key key;
+    std::uint16_t query, scale;
+    std::uint8_t window, turn;
+  };
+  const Windows& windows = Windows::crops();
+  std::vector<std::vector<Probe>> probes(cells_.size());
+  std::vector<Key> keys(windows.size());
+  std::vector<std::uint8_t> turns(windows.size());
+  KeyScores scores;
+  for (std::size_t query = 0; query < count; ++query) {
+    checkpoint(execution);
+    windows.make_keys(pictures_[queries[query]].miniature(), keys.size(), keys.data());
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      turns[i] = static_cast<std::uint8_t>(usual_turn(keys[i]));
+      keys[i] = turned(keys[i], turns[i]);
+    }
+    const auto key_of = [&](std::size_t i) -> const Key& { return keys[i]; };
+    scores.each(centers_, keys.size(), key_of, [&](std::size_t i) {
+      if (scores.highest() > 0) {
+        const auto scale = kTopScore - scores.highest() + kCellSlack * kFullScore;
+        probes[scores.best_row()].push_back({keys[i], static_cast<std::uint16_t>(query),
+                                             static_cast<std::uint16_t>(scale),
+                                             static_cast<std::uint8_t>(i), turns[i]});
+      }
+    });
+  }
+  for (std::size_t number = 0; number < cells_.size(); ++number) {
+    checkpoint(execution);
+    const Cell& cell = cells_[number];
+    const std::vector<Probe>& own = probes[number];
+    const auto key_of = [&](std::size_t i) -> const Key& { return own[i].key; };
+    scores.each(cell.keys, own.size(), key_of, [&](std::size_t i) {
+      const Probe& probe = own[i];
+      Candidates& best = found[probe.query];
+      const auto floor = [&] {
+        return std::max(kTopScore + 1 - doubt_to_beat(best) * probe.scale / kDoubtSteps, 1);
+      };
+      int least = floor();
+      scores.each_reaching(least, [&](std::uint32_t row) {
+        if (scores.of(row) < least || !wanted(queries[probe.query], cell.entries[row].item)) {
+          return;
+        }
+        const Entry& entry = cell.entries[row];
+        const int doubt = std::max(kTopScore - scores.of(row), 0) * kDoubtSteps / probe.scale;
+        offer(best, {entry.item, static_cast<std::uint16_t>(doubt), probe.window,
+                     static_cast<std::uint8_t>(turn_between(entry.turn, probe.turn))});
+        least = floor();
+      });
+    });
+  }
+}
+
+}  // namespace colorhist::detail

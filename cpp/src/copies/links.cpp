@@ -1,0 +1,160 @@
+#include "copies/links.hpp"
+
+#include <algorithm>
+#include <bitset>
+#include <numeric>
+#include <tuple>
+
+#include "base/parallel.hpp"
+
+namespace colorhist::detail {
+namespace {
+
+// After this many of a picture's candidates have failed, the rest are passed over.
+constexpr std::size_t kPatience = 8;
+
+// Pictures take their turns in waves, so that a pair that an earlier wave found is not verified
+// again from its other end.
+constexpr std::size_t kWaves = 16, kGrain = 64;
+
+// A picture whose candidates were mostly copies may have more. So many of those in each set of
+// linked pictures ask again, for candidates outside the set, up to so many times.
+constexpr std::size_t kAskingAgain = 4, kMostRounds = 8;
+
+class Sets {
+ public:
+  explicit Sets(std::size_t size) : parents_(size) {
+    std::iota(parents_.begin(), parents_.end(), 0);
+  }
+
+  void join(Item a, Item b) {
+    const auto [low, high] = std::minmax({root(a), root(b)});
+    parents_[high] = low;
+  }
+
+  // After this, and until the next join, of() is the same for all the items of a set.
+  void flatten() {
+    for (Item& parent : parents_) {
+      parent = parents_[parent];
+    }
+  }
+  Item of(Item item) const { return parents_[item]; }
+
+ private:
+  Item root(Item item) {
+    while (parents_[item] != item) {
+      item = parents_[item] = parents_[parents_[item]];
+    }
+    return item;
+  }
+
+  std::vector<Item> parents_;
+};
+
+// One round's candidates, and which of them turned out to be copies.
+class Round {
+ public:
+  Round(const Distinct& items, const std::vector<Item>& queries, std::vector<Candidates> candidates)
+      : items_(items),
+        queries_(queries),
+        candidates_(std::move(candidates)),
+        copies_(queries.size()) {}
+
+  void verify(double min_score, std::vector<Link>& links, const Execution& execution) {
+    const std::size_t wave = (queries_.size() + kWaves - 1) / kWaves;
+    for (std::size_t first = 0; first < queries_.size(); first += wave) {
+      const std::size_t count = std::min(wave, queries_.size() - first);
+      std::vector<std::vector<Link>> found(count / kGrain + 1);
+      parallel_each(count, kGrain, execution, [&](std::size_t i, const Worker&) {
+        verify_one(first + i, first, min_score, found[i / kGrain]);
+      });
+      for (const std::vector<Link>& some : found) {
+        links.insert(links.end(), some.begin(), some.end());
+      }
+    }
+  }
+
+  bool may_have_more(std::size_t query) const {
+    return candidates_[query].size == Candidates::kMost && copies_[query][Candidates::kMost - 1];
+  }
+
+ private:
+  // Whether `a` is one of the first `done` queries, and found `b`.
+  bool has_found(Item a, Item b, std::size_t done) const {
+    if (a >= done || queries_[a] != a) {
+      return false;
+    }
+    for (std::size_t rank = 0; rank < candidates_[a].size; ++rank) {
+      if (candidates_[a].list[rank].item == b) {
+        return copies_[a][rank];
+      }
+    }
+    return false;
+  }
+
+  void verify_one(std::size_t query, std::size_t done, double min_score, std::vector<Link>& links) {
+    const Item item = queries_[query];
+    const Original original(items_.pictures[item]);
+    std::size_t failures = 0;
+    for (std::size_t rank = 0; rank < candidates_[query].size && failures < kPatience; ++rank) {
+      const Candidate& other = candidates_[query].list[rank];
+      if (!has_found(other.item, item, done)) {
+        const Pose guess = Windows::crops().pose(other.window, other.turn);
+        const Verdict verdict = original.verify(items_.pictures[other.item], guess, min_score);
+        if (verdict.score < min_score) {
+          ++failures;
+          continue;
+        }
+        links.push_back({std::min(item, other.item), std::max(item, other.item), verdict});
+      }
+      copies_[query].set(rank);
+    }
+  }
+
+  const Distinct& items_;
+  const std::vector<Item>& queries_;
+  std::vector<Candidates> candidates_;
+  std::vector<std::bitset<Candidates::kMost>> copies_;
+};
+
+}  // namespace
+
+std::vector<Link> find_links(const Distinct& items, double min_score, const Execution& execution) {
+  const std::size_t size = items.pictures.size();
+  const KeyIndex index(items.pictures, items.sides, execution);
+  Sets sets(size);
+  const auto wanted = [&](Item a, Item b) {
+    return sets.of(a) != sets.of(b) && items.may_pair(a, b);
+  };
+  std::vector<Item> queries(size);
+  std::iota(queries.begin(), queries.end(), 0);
+  std::vector<Link> links;
+  for (std::size_t number = 0; number < kMostRounds && !queries.empty(); ++number) {
+    Round round(items, queries, index.candidates(queries, wanted, execution));
+    const std::size_t known = links.size();
+    round.verify(min_score, links, execution);
+    for (std::size_t i = known; i < links.size(); ++i) {
+      sets.join(links[i].a, links[i].b);
+    }
+    sets.flatten();
+    std::vector<Item> again;
+    std::vector<std::uint8_t> asking(size);
+    for (std::size_t i = 0; i < queries.size(); ++i) {
+      if (std::uint8_t& count = asking[sets.of(queries[i])];
+          round.may_have_more(i) && count < kAskingAgain) {
+        ++count;
+        again.push_back(queries[i]);
+      }
+    }
+    queries = std::move(again);
+  }
+  std::sort(links.begin(), links.end(), [](const Link& x, const Link& y) {
+    return std::tie(x.a, x.b, y.verdict.score, x.verdict.recolored) <
+           std::tie(y.a, y.b, x.verdict.score, y.verdict.recolored);
+  });
+  const auto same = [](const Link& x, const Link& y) { return x.a == y.a && x.b == y.b; };
+  links.erase(std::unique(links.begin(), links.end(), same), links.end());
+  return links;
+}
+
+}  // namespace colorhist::detail
