@@ -7,8 +7,7 @@ The first run builds the collection, which takes about ten minutes; see collecti
 
 import subprocess
 import sys
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -22,7 +21,21 @@ import collection
 import colorhist as ch
 
 SIZES = (10_000, 100_000, 1_000_000)
-GRAPH_SIZE = 100_000
+RECALL = 0.99
+# For each size, faiss's indexes and their settings, roughly from the fastest to the most thorough.
+FACTORS = (2, 3, 5, 7, 10, 15, 20, 30, 40, 60, 100, 200)
+FAST_SCAN = {"PCAR64,PQ64x4fs,RFlat": [f"k_factor_rf={factor}" for factor in FACTORS]}
+PEERS = {
+    10_000: {"Flat": [""]},
+    100_000: FAST_SCAN | {"HNSW32": [f"efSearch={2**power}" for power in range(4, 11)]},
+    1_000_000: FAST_SCAN | {
+        "PCAR64,IVF1024,PQ64x4fs,RFlat": [
+            f"nprobe={probes},k_factor_rf={factor}"
+            for probes in (16, 32, 64, 128, 256)
+            for factor in (20, 40, 60, 100)
+        ]
+    },
+}
 MIXES = [
     ch.Histogram.from_colors(colors)
     for colors in (
@@ -40,12 +53,29 @@ def query_photos(count: int) -> list[collection.Image]:
     return [ch.read_image(path) for path in photos("wang")[::10][:: 100 // count]]
 
 
-def filled(index: Any, size: int) -> Any:
-    parts = collection.peer_vectors(size)
+def peer(recipe: str, size: int) -> Any:
+    """A faiss index of the collection's OpenCV histograms. Building one is slow, so it is kept."""
+    path = collection.CACHE / f"{recipe}-{size}.faiss"
+    if path.exists():
+        return faiss.read_index(str(path))
+    # The vectors have length 1, so distance ranks them as their dot product does, also after PCA.
+    metric = faiss.METRIC_INNER_PRODUCT if recipe == "Flat" else faiss.METRIC_L2
+    index, parts = faiss.index_factory(288, recipe, metric), collection.peer_vectors(size)
     index.train(parts[0])
     for part in parts:
         index.add(part)
+    if recipe != "Flat":
+        faiss.write_index(index, str(path))
     return index
+
+
+def our_recall(index: ch.Index, queries: Sequence[Any]) -> float:
+    """The share of the exact top 10 that a search finds."""
+    kept = 0
+    for query in queries:
+        last = index.search(query, exact=True, threads=1)[-1].score
+        kept += sum(hit.score >= last for hit in index.search(query, threads=1))
+    return kept / len(queries) / 10
 
 
 def cost() -> None:
@@ -55,8 +85,8 @@ def cost() -> None:
 
     def row(name: str, paths: Sequence[object]) -> list[str]:
         jobs = {"ours": each(partial(ch.describe, threads=1), paths), "peer": each(opencv, paths)}
-        ours, peer = (seconds / len(paths) for seconds in race(jobs, rounds=3).values())
-        return [name, duration(ours), duration(peer), f"{ours / peer:.2f}"]
+        ours, theirs = (seconds / len(paths) for seconds in race(jobs, rounds=3).values())
+        return [name, duration(ours), duration(theirs), f"{ours / theirs:.2f}"]
 
     rows = row("384×256 JPEG", photos("wang", 200)), row("8–12 megapixel JPEG", photos("large"))
     print_table(("File", "`describe`", "OpenCV", "Ratio"), rows)
@@ -79,7 +109,7 @@ def speed() -> None:
     vectors = [collection.peer_vector(image)[None] for image in images]
 
     def column(size: int) -> dict[str, str]:
-        flat = filled(faiss.IndexFlatIP(288), size)
+        flat = peer("Flat", size)
         find = partial(
             ch.Index(collection.CACHE / f"index-{size}", read_only=True).search, threads=1
         )
@@ -94,8 +124,8 @@ def speed() -> None:
         }
         best = race({name: each(*job) for name, job in jobs.items()}, rounds=3)
         times = {name: best[name] / len(queries) for name, (_, queries) in jobs.items()}
-        peer = next(iter(times.values()))
-        return {name: f"{duration(t)} ({peer / t:.1f}×)" for name, t in times.items()}
+        theirs = next(iter(times.values()))
+        return {name: f"{duration(t)} ({theirs / t:.1f}×)" for name, t in times.items()}
 
     columns = [column(size) for size in SIZES]
     rows = ([name, *(found[name] for found in columns)] for name in columns[0])
@@ -111,11 +141,7 @@ def recall() -> None:
 
     def share(size: int, asked: Sequence[Any]) -> str:
         index = ch.Index(collection.CACHE / f"index-{size}", read_only=True)
-        kept = 0
-        for query in asked:
-            last = index.search(query, exact=True, threads=1)[-1].score
-            kept += sum(hit.score >= last for hit in index.search(query, threads=1))
-        return f"{kept / len(asked) / 10:.3f}"
+        return f"{our_recall(index, asked):.3f}"
 
     rows = ([name, *(share(size, asked) for size in SIZES)] for name, asked in queries.items())
     print_table(("Recall of the exact top 10", *(f"{size:,}" for size in SIZES)), rows)
@@ -137,41 +163,43 @@ def memory() -> None:
     subprocess.run([sys.executable, "-c", RESIDENT, *arguments], check=True)
 
 
-def faiss_variants() -> None:
-    vectors = np.array([collection.peer_vector(image) for image in query_photos(20)])
-    dot = faiss.METRIC_INNER_PRODUCT
+def faiss_variants(sizes: Sequence[int] = SIZES) -> None:
+    """Each index in its first setting that finds RECALL of its own exact top 10."""
+    images = query_photos(100)
+    described = ch.descriptors(images)
+    vectors = np.array([collection.peer_vector(image) for image in images])
 
-    def rows(size: int, *recipes: str) -> Iterator[list[str]]:
-        truth = None
-        for recipe in ("Flat", *recipes):
-            start = time.process_time()
-            index = filled(faiss.index_factory(288, recipe, dot), size)
-            built = time.process_time() - start
-            if "HNSW" in recipe:
-                index.hnsw.efSearch = 64
-            start = time.process_time()
-            found = [set(index.search(vector[None], 10)[1][0]) for vector in vectors]
-            seconds = (time.process_time() - start) / len(vectors)
-            truth = truth or found
-            share = np.mean([len(a & b) / 10 for a, b in zip(found, truth, strict=True)])
-            megabytes = len(faiss.serialize_index(index)) / 1e6
-            yield [
-                recipe,
-                f"{size:,}",
-                duration(seconds),
-                f"{share:.3f}",
-                duration(built),
-                f"{megabytes:.0f} MB",
-            ]
+    def row(size: int, recipe: str) -> list[str]:
+        ours = ch.Index(collection.CACHE / f"index-{size}", read_only=True)
+        theirs = peer(recipe, size)
+        scores = np.hstack([vectors @ part.T for part in collection.peer_vectors(size)])
+        last = np.partition(scores, -10)[:, -10, None]
+        for setting in PEERS[size][recipe]:
+            faiss.ParameterSpace().set_index_parameters(theirs, setting)
+            found = theirs.search(vectors, 10)[1]
+            if (share := np.mean(np.take_along_axis(scores, found, 1) >= last)) >= RECALL:
+                break
+        jobs = {
+            "ours": each(partial(ours.search, threads=1), described),
+            "theirs": each(partial(theirs.search, k=10), vectors[:, None]),
+        }
+        mine, other = (seconds / len(images) for seconds in race(jobs).values())
+        return [
+            f"{size:,}",
+            f"`{recipe}` {setting}",
+            f"{duration(other)} at {share:.3f}",
+            f"{duration(mine)} at {our_recall(ours, described):.3f}",
+            f"{other / mine:.2f}×",
+        ]
 
-    header = "faiss index", "Images", "Query", "Recall", "Build", "Size"
-    print_table(header, [*rows(SIZES[-1], "SQ8"), *rows(GRAPH_SIZE, "HNSW32")])
+    header = "Images", "faiss index", "faiss, and its recall", "`search(descriptor)`", "Speedup"
+    print_table(header, (row(size, recipe) for size in sizes for recipe in PEERS[size]))
 
 
 if __name__ == "__main__":
     parts = {f.__name__.split("_")[0]: f for f in (cost, speed, recall, memory, faiss_variants)}
     for name in sys.argv[1:] or parts:
-        if name in ("speed", "recall", "memory"):
+        if name != "cost":
             for size in SIZES:
                 collection.index(size)
         parts[name]()

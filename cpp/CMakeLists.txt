@@ -150,7 +150,8 @@ function(colorhist_add_level level)
 endfunction()
 
 # These order their loops by hand, and that interleaving would only make them run out of registers.
-set_source_files_properties(src/kernels/color.cpp src/kernels/counts.cpp src/kernels/pixels.cpp
+set_source_files_properties(src/kernels/color.cpp src/kernels/counts.cpp src/kernels/looks.cpp
+                            src/kernels/pixels.cpp
                             PROPERTIES COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns>")
 
 colorhist_add_level(baseline)

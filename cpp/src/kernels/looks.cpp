@@ -1,6 +1,6 @@
 #include "kernels/looks.hpp"
 
-#include "kernels/simd/run_sums.hpp"
+#include "kernels/simd/triples.hpp"
 #include "kernels/simd/vectors.hpp"
 
 namespace colorhist::detail {
@@ -39,21 +39,41 @@ void spread(const Sample* samples, std::size_t count, const float (*landmarks)[k
   }
 }
 
-// Each lane of a vector of marks has four: those of its own row in four vectors of rows.
+// Each lane of a vector of marks has four: those of row slot_of(lane) in four vectors of rows.
 constexpr std::size_t kMarkVector = 4 * kLanes;
 
 #if COLORHIST_LANES > 1
 using Bytes = Vector<std::uint8_t>;
 using Words = Vector<std::uint16_t>;
 
+// One half of each lane's sketch, from two vectors of sketches.
+template <int Half>
+struct SketchHalf {
+  static constexpr int at(int lane) { return 2 * slot_of(lane) + Half; }
+};
+struct SketchRow {
+  static constexpr int at(int lane) { return slot_of(lane); }
+};
+
 // The sum of the two products in each word, of unsigned bytes of x and signed bytes of y.
 inline Words byte_products(Words x, Words y) {
-#if defined(COLORHIST_X86) && defined(__SSSE3__) && COLORHIST_LANES > 4
-  return bits_as<Words>(
-      COLORHIST_X86(maddubs_epi16)(bits_as<Vector<long long>>(x), bits_as<Vector<long long>>(y)));
+#if defined(COLORHIST_X86) && defined(__SSSE3__)
+  using Register = Vector<long long>;
+  return bits_as<Words>(COLORHIST_X86(maddubs_epi16)(bits_as<Register>(x), bits_as<Register>(y)));
 #else
   const auto high = [](Words z) { return bits_as<Words>(bits_as<Vector<std::int16_t>>(z) >> 8); };
   return (x & 0xff) * high(y << 8) + (x >> 8) * high(y);
+#endif
+}
+
+// The sum of the squares of the two words in each lane, which are below 256.
+inline Uints word_squares(Words x) {
+#if defined(COLORHIST_X86)
+  const auto words = bits_as<Vector<long long>>(x);
+  return bits_as<Uints>(COLORHIST_X86(madd_epi16)(words, words));
+#else
+  const auto squares = bits_as<Uints>(x * x);
+  return (squares & 0xffffU) + (squares >> 16);
 #endif
 }
 #endif
@@ -81,12 +101,13 @@ class SketchMeter {
       return byte_products(codes,
                            bits_as<Words>(bits_as<Bytes>(codes) - load<Bytes>(doubled_[half])));
     };
-    const Uints pairs = run_sums<2>(
-        [&](int v) {
-          const auto codes = load<Words>(bytes + v * sizeof(Words));
-          return bits_as<Uints>(products(codes, 0) + products(codes >> 4, 1));
-        },
-        [](Uints x, Uints y) { return bits_as<Uints>(bits_as<Words>(x) + bits_as<Words>(y)); });
+    const auto terms = [&](int vector) {
+      const auto codes = load<Words>(bytes + vector * sizeof(Words));
+      return bits_as<Floats>(products(codes, 0) + products(codes >> 4, 1));
+    };
+    const Floats x = terms(0), y = terms(1);  // Only floats have a quick shuffle of two vectors.
+    const auto pairs = bits_as<Uints>(bits_as<Words>(shuffle<SketchHalf<0>>(x, y)) +
+                                      bits_as<Words>(shuffle<SketchHalf<1>>(x, y)));
     return (bits_as<Ints>(pairs + (pairs << 16)) >> 16) + square_;
 #else
     std::int32_t total = square_;
@@ -114,7 +135,10 @@ void mark_vectors(const SketchMeter meter, const std::uint8_t* sketches,
       const std::size_t row = first + k * kLanes;
       Ints mark = min(meter.squares(sketches + row * kSketchBytes), splat(kFarSketch));
       if constexpr (Masked) {
-        const Ints wanted = convert<Ints>(load<Vector<std::uint8_t, kLanes>>(allowed + row));
+        Ints wanted = convert<Ints>(load<Vector<std::uint8_t, kLanes>>(allowed + row));
+#if COLORHIST_LANES > 1
+        wanted = shuffle<SketchRow>(wanted, wanted);
+#endif
         mark = wanted != 0 ? mark : splat(kFarSketch + 1);
       }
       packed |= bits_as<Uints>(mark) << 8 * k;
@@ -142,7 +166,11 @@ void mark(const SketchQuery& query, const void* sketches, const std::uint8_t* al
 
 int mark_of(const std::uint8_t* marks, std::uint32_t row) {
   const std::size_t within = row % kMarkVector;
-  return marks[row - within + within % kLanes * 4 + within / kLanes];
+  int lane = 0;
+  while (slot_of(lane) != static_cast<int>(within % kLanes)) {
+    ++lane;
+  }
+  return marks[row - within + 4 * lane + within / kLanes];
 }
 
 // Few rows are wanted, so lanes are tested first, 32 at a time, and then the four marks of each.
@@ -159,8 +187,8 @@ std::size_t select(const std::uint8_t* marks, std::size_t count, int low, int hi
     }
 #endif
     for (; lanes != 0; lanes &= lanes - 1) {
-      const std::size_t lane = lowest_bit(lanes);
-      const std::size_t row = first + lane / kLanes * kMarkVector + lane % kLanes;
+      const std::uint32_t lane = lowest_bit(lanes);
+      const std::size_t row = first + lane / kLanes * kMarkVector + slot_of(lane % kLanes);
       for (std::size_t k = 0; k < 4; ++k) {
         rows[size] = static_cast<std::uint32_t>(row + k * kLanes);
         size += static_cast<std::uint8_t>(marks[first + 4 * lane + k] - start) <= width ? 1 : 0;
@@ -172,6 +200,18 @@ std::size_t select(const std::uint8_t* marks, std::size_t count, int low, int hi
 
 template <std::size_t Size>
 std::int32_t compare_pair(const std::int8_t* x, const std::int8_t* y) {
+#if COLORHIST_LANES > 1
+  using Signed = Vector<std::int8_t>;
+  if constexpr (Size % sizeof(Signed) == 0) {
+    Uints squares{};
+    for (std::size_t i = 0; i < Size; i += sizeof(Signed)) {
+      const auto p = load<Signed>(x + i), q = load<Signed>(y + i);
+      const auto gaps = bits_as<Words>(bits_as<Bytes>(max(p, q)) - bits_as<Bytes>(min(p, q)));
+      squares += word_squares(gaps & 0xff) + word_squares(gaps >> 8);
+    }
+    return reduce<std::int32_t>(bits_as<Ints>(squares), [](auto p, auto q) { return p + q; });
+  }
+#endif
   std::int32_t total = 0;
   for (std::size_t i = 0; i < Size; ++i) {
     const auto gap = static_cast<std::int16_t>(x[i] - y[i]);
