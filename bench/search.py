@@ -28,7 +28,8 @@ FAST_SCAN = {"PCAR64,PQ64x4fs,RFlat": [f"k_factor_rf={factor}" for factor in FAC
 PEERS = {
     10_000: {"Flat": [""]},
     100_000: FAST_SCAN | {"HNSW32": [f"efSearch={2**power}" for power in range(4, 11)]},
-    1_000_000: FAST_SCAN | {
+    1_000_000: FAST_SCAN
+    | {
         "PCAR64,IVF1024,PQ64x4fs,RFlat": [
             f"nprobe={probes},k_factor_rf={factor}"
             for probes in (16, 32, 64, 128, 256)

@@ -23,7 +23,7 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 import naive_descriptor as naive
 
 Array = NDArray[Any]
-LANDMARKS, TEXTURE_AXES, GIST_AXES, VIEWS = 128, 28, 32, 12
+LANDMARKS, TEXTURE_AXES, GIST_AXES, VIEWS = 128, 28, 64, 12
 
 
 def views(path: Path, random: np.random.Generator) -> Iterator[Array]:

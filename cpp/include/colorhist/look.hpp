@@ -22,7 +22,7 @@ struct Look {
 /// A Look along the directions in which the looks of photos differ most. Two gists are no farther
 /// apart than their looks, but for rounding.
 struct Gist {
-  static constexpr std::size_t kValues = 32;
+  static constexpr std::size_t kValues = 64;
 
   std::int8_t values[kValues];
 };

@@ -57,7 +57,7 @@ struct SearchOptions {
   bool exact = false;  ///< Whether to score every row, with no first pass.
 };
 
-/// The images that look most like `query`, by similarity(). Exact up to 100,000 allowed rows.
+/// The images that look most like `query`, by similarity(). Exact up to 50,000 allowed rows.
 std::vector<Match> search(const std::vector<Segment>& segments, const Look& query,
                           const SearchOptions& options = {}, const Execution& execution = {});
 

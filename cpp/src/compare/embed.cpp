@@ -56,7 +56,7 @@ LookValues shortened(const Look& look, std::size_t size) {
   const Gist gist = make_gist(look);
   std::transform(gist.values, gist.values + std::min(size, Gist::kValues), values.begin(),
                  [](double value) { return kGistStep * value; });
-  if (size >= 2 * Gist::kValues) {  // In less room, the errors would outweigh the gain.
+  if (size >= Gist::kValues * 3 / 2) {  // In less room, the errors would outweigh the gain.
     const LookValues rest = beyond_gist(look, gist);
     std::minstd_rand signs;
     for (std::size_t i = 0; i < rest.size(); ++i) {

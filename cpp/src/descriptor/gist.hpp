@@ -12,11 +12,11 @@ namespace colorhist::detail {
 /// One step of a gist's and of a sketch's values, in steps of a look's.
 constexpr int kGistStep = 2, kSketchStep = 14;
 
-/// The most by which the distance between two gists can exceed that between their looks: each of 32
+/// The most by which the distance between two gists can exceed that between their looks: each of 64
 /// values is off by up to half a step, on both sides.
-constexpr double kGistSlack = 11.4;
-/// The same from a SketchQuery to a sketch: each of 16 values is off by up to 6 + 3.5 more.
-constexpr double kSketchSlack = kGistSlack + 38;
+constexpr double kGistSlack = 16;
+/// The same from a SketchQuery to a sketch: each of 16 values is off by up to 2 + 6 + 3.5.
+constexpr double kSketchSlack = 46;
 
 Gist make_gist(const Look& look);
 

@@ -202,22 +202,22 @@ template <std::size_t Size>
 std::int32_t compare_pair(const std::int8_t* x, const std::int8_t* y) {
 #if COLORHIST_LANES > 1
   using Signed = Vector<std::int8_t>;
-  if constexpr (Size % sizeof(Signed) == 0) {
-    Uints squares{};
-    for (std::size_t i = 0; i < Size; i += sizeof(Signed)) {
-      const auto p = load<Signed>(x + i), q = load<Signed>(y + i);
-      const auto gaps = bits_as<Words>(bits_as<Bytes>(max(p, q)) - bits_as<Bytes>(min(p, q)));
-      squares += word_squares(gaps & 0xff) + word_squares(gaps >> 8);
-    }
-    return reduce<std::int32_t>(bits_as<Ints>(squares), [](auto p, auto q) { return p + q; });
+  static_assert(Size % sizeof(Signed) == 0);
+  Uints squares{};
+  for (std::size_t i = 0; i < Size; i += sizeof(Signed)) {
+    const auto p = load<Signed>(x + i), q = load<Signed>(y + i);
+    const auto gaps = bits_as<Words>(bits_as<Bytes>(max(p, q)) - bits_as<Bytes>(min(p, q)));
+    squares += word_squares(gaps & 0xff) + word_squares(gaps >> 8);
   }
-#endif
+  return reduce<std::int32_t>(bits_as<Ints>(squares), [](auto p, auto q) { return p + q; });
+#else
   std::int32_t total = 0;
   for (std::size_t i = 0; i < Size; ++i) {
-    const auto gap = static_cast<std::int16_t>(x[i] - y[i]);
+    const int gap = x[i] - y[i];
     total += gap * gap;
   }
   return total;
+#endif
 }
 
 template <std::size_t Size>

@@ -6,7 +6,7 @@
 namespace colorhist::detail {
 
 // These repeat the sizes in colorhist/look.hpp, which a kernel must not include.
-constexpr std::size_t kLookValues = 320, kGistValues = 32, kSketchBytes = 8;
+constexpr std::size_t kLookValues = 320, kGistValues = 64, kSketchBytes = 8;
 
 constexpr std::size_t kLandmarkCount = 128, kRegions = 3;
 

@@ -46,10 +46,10 @@ constexpr Bounds kTrueBounds{{kSketchStep, kSketchSlack, 1}, {kGistStep, kGistSl
 // Near neighbors differ mostly in the values that the short forms lack. These hold for more than
 // 99% of the ten nearest among a million photos, and come close to the true bounds at short
 // distances.
-constexpr Bounds kLikelyBounds{{kSketchStep, 42, 0.46}, {kGistStep, 25, 0.69}};
+constexpr Bounds kLikelyBounds{{kSketchStep, 42, 0.46}, {kGistStep, 22, 0.76}};
 
 // Up to this many rows, true bounds cost no more than likely ones do at a million.
-constexpr std::size_t kExactRows = 100'000;
+constexpr std::size_t kExactRows = 50'000;
 
 // Rows are visited in rounds, by their sketches: first up to this squared distance, then to twice
 // that and so on. The nearest come early, and rule out the rest.
