@@ -1,9 +1,11 @@
 """Error and time of palettes and of adaptive bins, beside other quantizers."""
 
+import json
 import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 
 from harness import VERSUS, duration, each, photos, print_table, versus  # isort: skip
 
@@ -52,6 +54,10 @@ def adaptive(pixels: peers.Pixels, _: int, *, literal: bool) -> tuple[Labs, None
     return ch.histogram(pixels, binning=ch.Adaptive(literal=literal), threads=1).lab, None
 
 
+def by_default(pixels: peers.Pixels, _: int) -> tuple[Labs, None]:
+    return ch.palette(pixels, threads=1).lab, None
+
+
 BINS: dict[str, Quantizer] = {
     "`Adaptive()`": partial(adaptive, literal=False),
     "`Adaptive(literal=True)`": partial(adaptive, literal=True),
@@ -98,6 +104,30 @@ def error() -> None:
     print_table(["Method", "Colors", "Error", "Time from an array"], rows)
 
 
+def graphics() -> None:
+    """The share of logos and flags with every fill found and none invented, within 5 units."""
+    paths = photos("graphics")
+    truth = json.loads(paths[0].with_name("colors.json").read_text())
+
+    def is_right(path: Path, quantizer: Quantizer) -> bool:
+        need, may = (ch.Histogram.from_colors(truth[path.name][key]).lab for key in ("need", "may"))
+        pixels = ch.read_image(path)
+        if pixels.shape[2] == 4 and quantizer is not by_default:
+            pixels = pixels[pixels[..., 3] > 127][None, :, :3]
+        found = np.asarray(quantizer(np.ascontiguousarray(pixels), len(need))[0], float)
+        missed = ch.delta_e(need[:, None], found).min(1)
+        invented = ch.delta_e(may[:, None], found).min(0)
+        return bool(max(*missed, *invented) <= 5)
+
+    def row(name: str, quantizer: Quantizer) -> list[str]:
+        kinds = ([path for path in paths if path.suffix == suffix] for suffix in (".png", ".jpg"))
+        return [name, *(f"{np.mean([is_right(p, quantizer) for p in kind]):.2f}" for kind in kinds)]
+
+    # The peers are told how many fills there are, and get only the opaque pixels.
+    methods = {"`palette()`": by_default, "libimagequant": libimagequant, "`cv2.kmeans`": kmeans}
+    print_table(["Method", "PNG", "JPEG"], (row(*method) for method in methods.items()))
+
+
 def speed() -> None:
     def rows() -> Iterator[tuple[str, ...]]:
         for name, paths in (("384×256", photos("wang", 100)), ("8–12 megapixels", photos("large"))):
@@ -110,6 +140,6 @@ def speed() -> None:
 
 
 if __name__ == "__main__":
-    for part in (bins, error, speed):
+    for part in (bins, error, graphics, speed):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

@@ -58,7 +58,9 @@ set(sources
     src/palette/blends.cpp
     src/palette/candidates.cpp
     src/palette/color_traits.cpp
+    src/palette/drawing.cpp
     src/palette/palette.cpp
+    src/palette/uses.cpp
     src/search/by_colors.cpp
     src/search/by_example.cpp
     src/search/by_histogram.cpp
@@ -85,6 +87,7 @@ set(kernel_sources
     src/kernels/contents.cpp
     src/kernels/copy_keys.cpp
     src/kernels/counts.cpp
+    src/kernels/edges.cpp
     src/kernels/gauge.cpp
     src/kernels/labels.cpp
     src/kernels/looks.cpp
@@ -98,7 +101,6 @@ set(kernel_sources
     src/kernels/scan.cpp
     src/kernels/shares.cpp
     src/kernels/subject.cpp
-    src/kernels/surface.cpp
     src/kernels/tables.cpp
     src/kernels/texture.cpp
     src/kernels/weights.cpp

@@ -39,6 +39,10 @@ def test_json_from_stdin(cli, flag):
         {"hex": "#000080", "rgb": [0, 0, 128], "name": "blue", "share": 0.75},
         {"hex": "#cc0000", "rgb": [204, 0, 0], "name": "red", "share": 0.25},
     ]
+    colors[0] |= {"accent": False, "text": "#ffffff", "contrast": 16.0}
+    colors[1] |= {"accent": True, "text": "#ffffff", "contrast": 5.88}
+    colors[0]["oklch"] = pytest.approx([0.2711, 0.1879, 264.052], abs=1e-3)
+    colors[1]["oklch"] = pytest.approx([0.5308, 0.2178, 29.234], abs=1e-3)
     result = cli("palette", "-", "--json", stdin=Path(flag).read_bytes())
     assert result.json == [{"id": "-", "colors": colors}]
 

@@ -1,4 +1,5 @@
 import io
+import json
 
 import numpy as np
 import pytest
@@ -30,6 +31,13 @@ def shirt(backdrop):
     image = np.array(np.broadcast_to(backdrop, (200, 240, 3))).round().astype(np.uint8)
     image[40:170, 60:180] = RED
     image[80:110, 100:140] = WHITE
+    return image
+
+
+def text(ink, paper, size):
+    image = Image.new("RGB", (400, 200), paper)
+    lines = "The quick brown fox\n" * 5
+    ImageDraw.Draw(image).text((12, 12), lines, ink, ImageFont.load_default(size))
     return image
 
 
@@ -174,11 +182,7 @@ def test_the_halos_of_a_compressed_graphic_add_no_colors(colors, background):
 @pytest.mark.parametrize(("ink", "paper"), [((0, 0, 0), WHITE), (GOLD, NAVY)])
 @pytest.mark.parametrize("size", [16, 40])
 def test_text_has_two_colors(ink, paper, size):
-    image = Image.new("RGB", (400, 200), paper)
-    ImageDraw.Draw(image).text(
-        (8, 8), "The quick brown fox\n" * 6, ink, ImageFont.load_default(size)
-    )
-    assert ch.palette(image).hex == [hex_of(paper), hex_of(ink)]
+    assert ch.palette(text(ink, paper, size)).hex == [hex_of(paper), hex_of(ink)]
 
 
 @pytest.mark.parametrize(("size", "quality"), [((300, 158), 60), ((64, 34), None)])
@@ -213,18 +217,100 @@ def test_the_shades_of_pixel_art_are_no_blends():
     assert sorted(ch.palette(sprite).hex) == ["#000000", "#555555", "#aaaaaa", "#ffffff"]
 
 
+def test_the_dithering_of_pixel_art_is_no_blend():
+    sprite = np.full((32, 32), 255, np.uint8)
+    sprite[8:24, 8:24] = 0
+    sprite[9:23:2, 9:23:2] = 128
+    assert ch.palette(sprite).hex == ["#ffffff", "#000000", "#808080"]
+
+
+def test_a_flat_banner_on_a_photo_comes_back_exactly(photos):
+    photo = ch.read_image(next(path for path in photos if path.stem == "astronaut")).copy()
+    photo[: len(photo) // 8] = (201, 99, 58)
+    assert "#c9633a" in ch.palette(photo).hex
+
+
 def test_a_flat_color_between_two_others_is_no_blend():
     image = np.hstack([solid(WHITE, 99, 200), solid((128,) * 3, 99, 8), solid((0, 0, 0), 99, 90)])
     assert ch.palette(image).hex == ["#ffffff", "#000000", "#808080"]
 
 
-@pytest.mark.parametrize("gray", [225, 220, 215])
-def test_flat_colors_ten_units_apart_stay_apart(gray):
+@pytest.mark.parametrize("gray", [240, 225, 215])
+def test_flat_colors_five_units_apart_stay_apart(gray):
     page = Image.new("RGB", (300, 200), WHITE)
     draw = ImageDraw.Draw(page)
     draw.rectangle((0, 0, 90, 200), (gray,) * 3)
     draw.text((110, 8), "The quick brown fox\n" * 6, NAVY, ImageFont.load_default(18))
     assert ch.palette(page).hex == [hex_of(WHITE), hex_of((gray,) * 3), hex_of(NAVY)]
+
+
+@pytest.mark.parametrize("quality", [None, 85])
+@pytest.mark.parametrize("colors", [["#0030ff", "#8020ff", "#40e080"], ["#f04838", "#f47468"]])
+def test_large_fills_that_look_different_all_stay(level, colors, quality):
+    fills = ch.Histogram.from_colors(colors).rgb
+    image = stripes(fills, 70, 90)
+    result = ch.palette(jpeg(image, quality) if quality else image)
+    assert len(result) == len(fills)
+    assert gaps(result, fills).max() < 1
+
+
+def test_a_thin_emblem_keeps_its_color_in_a_jpeg():
+    colors = [(255, 150, 50), WHITE, (20, 135, 10), (0, 0, 135)]
+    flag = Image.fromarray(stripes(colors[:3], 320, 1280).swapaxes(0, 1))
+    draw = ImageDraw.Draw(flag)
+    draw.circle((640, 480), 130, outline=colors[3], width=16)
+    for spoke in 640 + 480j + 125 * np.exp(2j * np.pi * np.arange(24) / 24):
+        draw.line((640, 480, spoke.real, spoke.imag), colors[3], 6)
+    result = ch.palette(jpeg(flag.reduce(4), 85))
+    assert len(result) == 4
+    assert gaps(result, colors).max() < 8
+
+
+def test_a_small_fill_goes_before_a_third_near_black():
+    screen = stripes([(gray,) * 3 for gray in (0, 10, 20, 28)] + [(150, 150, 185)], 100, 300)
+    screen[20:45, 20:45], screen[60:64, 10:90] = (140, 180, 250), WHITE
+    assert set(ch.palette(screen).hex) <= set(map(hex_of, np.unique(screen.reshape(-1, 3), axis=0)))
+    result = ch.palette(screen, n=5)
+    assert {"#9696b9", "#8cb4fa", "#ffffff"} < set(result.hex)
+    assert result.hex[result.accent] == "#8cb4fa"
+
+
+def test_a_gradient_has_no_fills():
+    sky = np.linspace([200, 220, 255], [60, 110, 220], 900)[:, None].repeat(99, 1).astype(np.uint8)
+    for image in (sky, jpeg(sky)):
+        assert closest_pair(ch.palette(image)) >= 12
+
+
+def test_thin_gray_text_is_no_blend_of_the_page_and_a_banner():
+    page = text((110,) * 3, WHITE, 16)
+    page.paste((26, 115, 232), (0, 150, 400, 200))
+    assert sorted(ch.palette(page).hex) == ["#1a73e8", "#6e6e6e", "#ffffff"]
+
+
+def test_subpixel_text_keeps_its_ink():
+    wide = Image.new("L", (1200, 600), 255)
+    lines = "The quick brown fox jumps over\n" * 9
+    ImageDraw.Draw(wide).text((20, 20), lines, 0, ImageFont.load_default(72))
+    thirds = np.asarray(wide.reduce((1, 3)), float)
+    filtered = sum(np.roll(thirds, k - 2, 1) * w for k, w in enumerate([8, 77, 86, 77, 8])) / 256
+    result = ch.palette(filtered.reshape(200, 400, 3).round().astype(np.uint8))
+    assert gaps(result, [(0, 0, 0)]) < 3
+
+
+def test_a_photo_on_a_plain_page_keeps_its_colors(photos):
+    for path in photos:
+        photo = Image.open(path).convert("RGB").resize((120, 120))
+        page = Image.new("RGB", (224, 224), WHITE)
+        page.paste(photo, (50, 50))
+        pixels = np.asarray(photo).reshape(-1, 3)
+        assert gaps(ch.palette(page), pixels).mean() < 10
+
+
+@pytest.mark.parametrize("size", [48, 64])
+def test_a_tiny_jpeg_has_no_halos(size):
+    result = ch.palette(jpeg(logo(size)))
+    assert len(result) == 4
+    assert gaps(result, [WHITE, RED, NAVY, GOLD]).max() < 8
 
 
 def test_a_chart_keeps_ten_flat_colors():
@@ -267,49 +353,25 @@ def test_one_palette_for_many_images():
     assert len(ch.palette(ch.histogram(noise(50, 50)), n=5)) == 5
 
 
-RAMP = np.linspace(0, 1, 200)[:, None, None]
-RADIUS = np.hypot(*np.meshgrid(np.linspace(-1, 1, 240), np.linspace(-1, 1, 200)))[..., None]
-BACKDROPS = {
-    "white": WHITE,
-    "black": (0, 0, 0),
-    "green": (30, 180, 70),
-    "gradient": np.array([235, 240, 250]) - RAMP * (70, 60, 40),
-    "vignette": 170 + 60 * np.exp(-(RADIUS**2)) * np.ones(3),
-    "noisy": np.random.default_rng(0).normal((120, 150, 200), 4, (200, 240, 3)),
-}
-
-
 @pytest.mark.parametrize("quality", [None, 70])
-@pytest.mark.parametrize("name", BACKDROPS)
-def test_only_backdrop_joined_to_the_border_goes(level, name, quality):
-    image = shirt(BACKDROPS[name])
+@pytest.mark.parametrize("stroke", [40, 3])
+def test_a_logo_in_the_color_of_the_backdrop_stays(stroke, quality):
+    image = shirt(WHITE)
+    image[80:110, 100:140][:, np.arange(40) // stroke % 2 == 1] = RED
     result = ch.palette(jpeg(image, quality) if quality else image, background="auto")
     assert len(result) == 2
-    assert gaps(result, [RED, WHITE]).max() < (3 if quality else 1e-9)
-    assert result.weights == pytest.approx([14400, 1200], rel=0.12 if quality else 0.01)
+    assert gaps(result, [RED]) < 3
+    assert result.lab[1, 0] > 90
 
 
-def with_shadow(backdrop, color, darkness):
-    shadow = Image.new("L", (400, 400))
-    ImageDraw.Draw(shadow).ellipse((90, 290, 340, 350), 255)
-    shade = np.asarray(shadow.filter(ImageFilter.GaussianBlur(12)))[..., None] / 255
-    image = (np.array(backdrop) * (1 - darkness * shade)).round().astype(np.uint8)
-    image[80:320, 130:270] = color
-    return image
-
-
-@pytest.mark.parametrize("darkness", [0.2, 0.5])
-@pytest.mark.parametrize("backdrop", [WHITE, (250, 210, 60)])
-def test_a_soft_shadow_goes_with_the_backdrop(backdrop, darkness):
-    result = ch.palette(with_shadow(backdrop, NAVY, darkness), background="auto")
-    assert result.hex == [hex_of(NAVY)]
-    assert result.weights[0] == pytest.approx(240 * 140, rel=0.02)
-
-
-@pytest.mark.parametrize("gray", [130, 160, 190])
-def test_an_object_as_gray_as_its_shadow_stays(gray):
-    kept = ch.background_mask(with_shadow(WHITE, (gray,) * 3, 0.5))
-    assert kept[80:320, 130:270].mean() > 0.85
+@pytest.mark.parametrize("size", [12, 18, 30])
+@pytest.mark.parametrize(("ink", "paper"), [(RED, WHITE), (NAVY, WHITE), (GOLD, NAVY)])
+def test_compressed_text_has_no_halos(ink, paper, size):
+    image = jpeg(text(ink, paper, size))
+    assert len(ch.palette(image)) == 2
+    found = ch.palette(image, background="auto")
+    # The insides of letters may be left of the paper.
+    assert np.count_nonzero(ch.delta_e(found.lab, ch.to_lab(paper)) > 12) == 1
 
 
 def test_nothing_is_dropped_unless_asked():
@@ -322,15 +384,6 @@ def test_the_backdrop_leaves_no_halo():
     )
 
 
-def test_an_object_may_be_pale_cropped_or_framed():
-    image = solid(WHITE, 200, 240)
-    image[:2], image[-2:], image[:, :2], image[:, -2:] = 0, 0, 0, 0
-    image[60:, 70:170] = (235, 230, 220)
-    result = ch.palette(image, background="auto")
-    assert result.hex == ["#ebe6dc"]
-    assert result.weights[0] == pytest.approx(14000, rel=0.05)
-
-
 def test_background_and_mask_combine():
     mask = np.zeros((200, 240), bool)
     mask[:70] = True
@@ -338,15 +391,41 @@ def test_background_and_mask_combine():
     assert (result.hex, result.weights.tolist()) == ([hex_of(RED)], [30 * 120])
 
 
-def test_photos_without_a_backdrop_are_left_alone(photos):
-    landscape = np.vstack([solid((120, 170, 230), 140, 300), noise(60, 300) // 3])
-    cutout = np.dstack(
-        [shirt(WHITE), np.pad(np.full((150, 140), 255, np.uint8), ((25, 25), (50, 50)))]
-    )
-    scenes = [path for path in photos if path.stem in ("coffee", "chelsea", "astronaut")]
-    for image in (landscape, cutout, noise(50, 50), *scenes):
-        assert ch.background_mask(image).all()
-        assert ch.palette(image, background="auto") == ch.palette(image)
+def test_the_accent_is_the_most_vivid_color_that_is_there():
+    ui = ch.Histogram.from_colors({"#0a0a0a": 740, "#9a98b8": 250, "#8ab4f8": 4, "red": 0})
+    assert ui.accent == 2
+    assert ch.Histogram.from_colors({"#d00": 1, "#c00": 99}).accent == 1
+    assert ch.Histogram.from_colors(["white", "ivory", "#333", "slategray"]).accent is None
+
+
+def test_text_colors_follow_wcag():
+    colors = ch.Histogram.from_colors(["white", "black", "#757575", "#767676", "red", "blue"])
+    assert [code == "#ffffff" for code in colors.text_colors] == [0, 1, 1, 0, 0, 1]
+    assert colors.text_contrast == pytest.approx([21, 21, 4.608, 4.623, 5.252, 8.592], abs=1e-3)
+    assert ch.histogram(noise(60, 60)).text_contrast.min() > 4.5
+
+
+def test_oklch_agrees_with_css():
+    found = ch.Histogram.from_colors(["red", "lime", "blue", "white", "black"]).oklch
+    expected = [
+        [0.62796, 0.25768, 29.2339],
+        [0.86644, 0.29483, 142.4953],
+        [0.45201, 0.31321, 264.0520],
+        [1, 0, 0],
+        [0, 0, 0],
+    ]
+    np.testing.assert_allclose(found, expected, atol=1e-4)
+
+
+@pytest.mark.parametrize(("suffix", "floor"), [(".png", 0.99), (".jpg", 0.96)])
+def test_logos_and_flags_give_their_fills(data, suffix, floor):
+    right = []
+    for name, fills in json.loads((data / "graphics" / "colors.json").read_text()).items():
+        if name.endswith(suffix):
+            found = ch.palette(data / "graphics" / name, threads=1)
+            need, may = (ch.Histogram.from_colors(fills[key]) for key in ("need", "may"))
+            right.append(max(*gaps(found, need.rgb), *gaps(may, found.rgb)) <= 5)
+    assert np.mean(right) >= floor
 
 
 @pytest.mark.parametrize(

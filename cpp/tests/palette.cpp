@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "check.hpp"
 #include "images.hpp"
@@ -23,6 +24,25 @@ TEST(palette_keeps_close_colors_apart_when_there_is_room) {
   CHECK(images::same(palette(image.view(), {2, false, {}}),
                      Histogram({{}, to_lab(Rgb{0, 0, 1})}, {70, 30})));
   CHECK(images::same(palette(image.view()), Histogram({Lab{}}, {100})));
+}
+
+TEST(palette_leaves_out_the_blends_along_an_edge) {
+  constexpr Rgb kWhite{255, 255, 255}, kRed{200, 0, 0};
+  images::Image<> image(1061, 40);
+  image.fill(0, 0, 1023, 40, kWhite);
+  image.fill(1023, 0, 1024, 40, {214, 64, 64});
+  image.fill(1024, 0, 1061, 40, kRed);
+  CHECK(images::same(palette(image.view()),
+                     Histogram({to_lab(kWhite), to_lab(kRed)}, {1023 * 40, 38 * 40})));
+}
+
+TEST(palette_colors_have_roles) {
+  constexpr Rgb kGray{90, 90, 90}, kGold{255, 215, 0};
+  CHECK(accent(Histogram({to_lab(kGray), to_lab(kGold)}, {99, 1})) == std::size_t{1});
+  CHECK(!accent(Histogram({to_lab(kGray)}, {1})));
+  CHECK(text_color(kGray).r == 255 && text_color(kGold).r == 0);
+  CHECK(std::abs(contrast_ratio({0, 0, 0}, {255, 255, 255}) - 21) < 1e-9);
+  CHECK(std::abs(to_oklch({255, 0, 0}).hue - 29.234) < 1e-3);
 }
 
 TEST(palette_drops_only_backdrop_joined_to_the_border) {

@@ -90,6 +90,28 @@ class Histogram:
         """
         return _core.color_words(self._native)
 
+    @property
+    def oklch(self) -> NDArray[np.float64]:
+        """Each bin's `rgb` as CSS's oklch(): lightness from 0 to 1, chroma, and hue in degrees."""
+        return np.array(_core.oklch(self._native)).reshape(-1, 3)
+
+    @property
+    def accent(self) -> int | None:
+        """The number of the bin that stands out: the most vivid, with a little regard to its
+        share. None if all are gray, or nearly so.
+        """
+        return _core.accent(self._native)
+
+    @property
+    def text_colors(self) -> list[str]:
+        """For each bin, `#000000` or `#ffffff`: whichever reads better on it."""
+        return ["#" + bytes(color).hex() for color in _core.text_colors(self._native)]
+
+    @property
+    def text_contrast(self) -> NDArray[np.float64]:
+        """WCAG 2's contrast of each of `text_colors` on its bin: over 4.5, and at most 21."""
+        return _core.text_contrast(self._native)
+
     def __len__(self) -> int:
         return len(self._native)
 

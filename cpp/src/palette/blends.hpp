@@ -1,7 +1,7 @@
-// Which of an image's bins are no colors of their own, but what its edges leave between two others.
+// Which of a drawing's bins are no colors of their own, but what its edges leave between two
+// others.
 #pragma once
 
-#include <array>
 #include <vector>
 
 #include "palette/color_traits.hpp"
@@ -9,18 +9,13 @@
 namespace colorhist::detail {
 
 struct Bin {
-  Lab lab;
-  std::array<double, 3> rgb;
-  double share;
-  bool flat;
-  bool thick = false;  ///< This and the next two are as in Traits.
-  double contrast = 0, rim = 0;
-  std::size_t peak = 0;  ///< Its heaviest point, and that point's part of it.
-  double peak_part = 0;
+  Rgb color;
+  bool fill;
+  double share = 0;
+  double calm = 0, rim = 0;  ///< As in Traits.
 };
 
-/// `labels` has the bin of each point of the image.
-std::vector<bool> find_blends(const std::vector<Bin>& bins, const ColorTraits& seen,
-                              const std::vector<Label>& labels);
+/// At least one of `bins` is no blend.
+std::vector<bool> find_blends(std::vector<Bin> bins, const ColorTraits& seen);
 
 }  // namespace colorhist::detail

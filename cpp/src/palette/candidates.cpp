@@ -6,138 +6,82 @@
 #include <numeric>
 #include <utility>
 
-#include "palette/blends.hpp"
+#include "palette/drawing.hpp"
 
 namespace colorhist::detail {
 namespace {
 
-constexpr double kFlatsDiffer = 10;  // In CIE94 units.
+// Shades closer than this, in CIE94 units, pass for one color in different light.
+constexpr double kShadesDiffer = 12;
+// Ward's cost of losing half a percent of the image, 20 units from all that is kept.
+constexpr double kNegligible = 2;
 
-// Lightness alone rules out most pairs, and far sooner.
-bool within(const Lab& p, const Lab& q, double distance) {
-  return std::abs(p.l - q.l) < distance && delta_e(p, q) < distance;
-}
+// A vivid color catches the eye far beyond its share. The boost sets in between these chromas.
+constexpr double kDull = 25, kVivid = 50;
+// Together with all within kAlike units, it gains this share, or at most so many times its own.
+constexpr double kAlike = 18, kAccentShare = 0.06;
+constexpr double kAccentBoost = 20;
+// A stray bin stays only if it is far from all else. Blends are there only for a large `colors`.
+constexpr double kStrayBoost = 0.2, kBlendBoost = 1e-4;
 
-// A vivid color with little like it in the image catches the eye far beyond its share.
-double accent_boost(const Bin& bin, const std::vector<Bin>& bins) {
-  const double vividness = std::clamp((std::hypot(bin.lab.a, bin.lab.b) - 25) / 25, 0.0, 1.0);
+double accent_boost(const Lab& color, const Clustering& bins) {
+  const double vividness = std::min((std::hypot(color.a, color.b) - kDull) / (kVivid - kDull), 1.0);
+  if (vividness <= 0) {
+    return 1;
+  }
   double alike = 0;
-  for (std::size_t i = 0; vividness > 0 && i < bins.size(); ++i) {
-    alike += within(bin.lab, bins[i].lab, 18) ? bins[i].share : 0;
+  for (std::size_t k = 0; k < bins.centers.size(); ++k) {
+    const Lab& other = bins.centers[k];
+    // Lightness alone rules out most pairs, and far sooner.
+    const bool near = std::abs(color.l - other.l) < kAlike && delta_e(color, other) < kAlike;
+    alike += near ? bins.weights[k] : 0;
   }
-  return vividness > 0 ? 1 + vividness * std::min(0.06 / alike, 20.0) : 1;
+  return 1 + vividness * std::min(kAccentShare / alike, kAccentBoost);
 }
 
-// Adaptive bins lie farther apart than flat colors need to, such as white and a light gray panel.
-// Gives a bin of its own to each flat color that is clearly not its bin's, nor a step of a ramp.
-Clustering with_close_flats(const ColorTraits& seen, Clustering clusters,
-                            const Execution& execution) {
-  const Points& points = seen.points;
-  const std::vector<std::optional<Rgb>> flat = flat_colors(seen, points.weights, clusters);
-  const double total = std::accumulate(clusters.weights.begin(), clusters.weights.end(), 0.0);
-  std::vector<Lab> centers = clusters.centers;
-  for (std::size_t i = 0; i < points.weights.size() && !seen.averaged; ++i) {
-    const std::optional<Rgb>&own = seen.traits[i].flat, &host = flat[clusters.labels[i]];
-    if (200 * points.weights[i] < total || !own || !host ||
-        delta_e(to_lab(*own), to_lab(*host)) < kFlatsDiffer) {
-      continue;
-    }
-    double around = 0;
-    for (std::size_t j = 0; j < points.weights.size(); ++j) {
-      around += within(points.colors[i], points.colors[j], 7) ? points.weights[j] : 0;
-    }
-    if (points.weights[i] > 0.6 * around) {
-      centers[clusters.labels[i]] = to_lab(*host);
-      centers.push_back(to_lab(*own));
-    }
+Parts parts_of_photo(const Points& points, const Execution& execution) {
+  Clustering bins = rough_bins(points, execution);
+  const double total = std::accumulate(bins.weights.begin(), bins.weights.end(), 0.0);
+  for (double& weight : bins.weights) {
+    weight /= total;
   }
-  if (centers.size() == clusters.centers.size()) {
-    return clusters;
-  }
-  return assign(points.colors, points.weights, std::move(centers), execution);
+  std::vector<Role> roles(bins.centers.size(), Role::shade);
+  return {std::move(bins), std::move(roles)};
 }
 
 }  // namespace
 
-std::vector<std::optional<Rgb>> flat_colors(const ColorTraits& seen,
-                                            const std::vector<double>& weights,
-                                            const Clustering& clusters) {
-  std::vector<double> heaviest(clusters.centers.size());
-  std::vector<std::optional<Rgb>> colors(clusters.centers.size());
-  for (std::size_t i = 0; i < weights.size(); ++i) {
-    const Label k = clusters.labels[i];
-    if (4 * weights[i] >= clusters.weights[k] && weights[i] > heaviest[k]) {
-      heaviest[k] = weights[i];
-      const double part = weights[i] / clusters.weights[k];
-      const Lab color = seen.points.colors[i];
-      colors[k] = seen.traits[i].flat;
-      if (part > 0.9 && seen.traits[i].contrast == kUnseen) {
-        colors[k] = to_rgb(color);
-      } else if (part < 0.45 && delta_e(color, clusters.centers[k]) > 6) {
-        colors[k].reset();
-      }
-    }
-  }
-  return colors;
-}
-
 Candidates find_candidates(const ColorTraits& seen, const Execution& execution) {
-  const Points& points = seen.points;
-  const Clustering clusters = with_close_flats(
-      seen, cluster(points.colors, points.weights, Adaptive{}, execution, {1, 0}), execution);
-  const std::vector<std::optional<Rgb>> flat = flat_colors(seen, points.weights, clusters);
-  const double total = std::accumulate(clusters.weights.begin(), clusters.weights.end(), 0.0);
-  std::vector<Bin> bins;
-  for (std::size_t k = 0; k < flat.size(); ++k) {
-    const Rgb rgb = flat[k].value_or(to_rgb(clusters.centers[k]));
-    bins.push_back({flat[k] ? to_lab(rgb) : clusters.centers[k],
-                    {1.0 * rgb.r, 1.0 * rgb.g, 1.0 * rgb.b},
-                    clusters.weights[k] / total,
-                    flat[k].has_value()});
-  }
-  for (std::size_t i = 0; i < points.weights.size(); ++i) {
-    const Label k = clusters.labels[i];
-    const double part = points.weights[i] / clusters.weights[k];
-    bins[k].contrast += seen.traits[i].contrast * part;
-    bins[k].rim += seen.traits[i].rim * part;
-    bins[k].thick |= seen.traits[i].thick && part > 0.5;
-    if (part > bins[k].peak_part) {
-      bins[k].peak = i;
-      bins[k].peak_part = part;
+  Candidates found{{}, padded_shares(seen.points.weights)};
+  const Parts parts = seen.kind == Kind::photo
+                          ? parts_of_photo(seen.points, execution)
+                          : parts_of_drawing(seen, found.importance, execution);
+  std::vector<double> boosts(parts.roles.size());
+  for (std::size_t k = 0; k < boosts.size(); ++k) {
+    const Role role = parts.roles[k];
+    boosts[k] = role == Role::blend   ? kBlendBoost
+                : role == Role::stray ? kStrayBoost
+                                      : accent_boost(parts.bins.centers[k], parts.bins);
+    if (role != Role::blend) {
+      found.bins.push_back(
+          {parts.bins.centers[k], parts.bins.weights[k] * boosts[k], role == Role::fill});
     }
   }
-
-  const std::vector<bool> blends = find_blends(bins, seen, clusters.labels);
-  Candidates found{{}, padded_shares(points.weights)};
-  std::vector<float> boosts(bins.size(), 1e-4F);
-  for (std::size_t k = 0; k < bins.size(); ++k) {
-    if (!blends[k]) {
-      // Along the rim of a cut-out, rounding and traces of the old backdrop make up colors.
-      const bool stray = bins[k].rim > 0.4 && bins[k].share < 0.02;
-      // In a photo, a speck of a few pixels can be flat by chance.
-      const bool solid = flat[k] && !stray && !seen.averaged && bins[k].share >= 5e-4;
-      const double boost = stray
-                               ? 0.2
-                               : std::max(accent_boost(bins[k], bins),
-                                          solid ? std::clamp(0.03 / bins[k].share, 1.0, 15.0) : 1);
-      boosts[k] = static_cast<float>(boost);
-      found.bins.push_back({bins[k].lab, bins[k].share * boost, solid});
-    }
-  }
-  for (std::size_t i = 0; i < points.weights.size(); ++i) {
-    found.importance[i] *= boosts[clusters.labels[i]];
+  for (std::size_t i = 0; i < parts.bins.labels.size(); ++i) {
+    found.importance[i] *= static_cast<float>(boosts[parts.bins.labels[i]]);
   }
   return found;
 }
 
 void join(std::vector<Candidate>& bins, std::size_t limit, bool distinct) {
-  // Ward's cost: as much as losing half a percent of the image, 20 units from all that is kept.
-  constexpr double kNegligible = 2, kClearlyDifferent = 12;
   const auto cost = [&](const Candidate& p, const Candidate& q, double distance) {
     const double ward =
         p.importance * q.importance / (p.importance + q.importance) * distance * distance;
-    const bool near = distinct && distance < (p.flat && q.flat ? kFlatsDiffer : kClearlyDifferent);
-    return near ? distance - kClearlyDifferent : p.flat && q.flat && distinct ? 4 * ward : ward;
+    // Any two fills look different, so they are joined only to make room.
+    if (p.fill && q.fill) {
+      return ward + kNegligible;
+    }
+    return distinct && distance < kShadesDiffer ? distance - kShadesDiffer : ward;
   };
   // Each bin remembers its cheapest partner, so a step looks again only at what it changed.
   struct Partner {
@@ -175,7 +119,7 @@ void join(std::vector<Candidate>& bins, std::size_t limit, bool distinct) {
     }
     Candidate& sum = bins[kept];
     sum.importance += bins[gone].importance;
-    const double pull = sum.flat ? 0 : bins[gone].importance / sum.importance;
+    const double pull = sum.fill ? 0 : bins[gone].importance / sum.importance;
     for (double Lab::* axis : {&Lab::l, &Lab::a, &Lab::b}) {
       sum.color.*axis += pull * (bins[gone].color.*axis - sum.color.*axis);
     }

@@ -1,7 +1,6 @@
-// The adaptive bins of the image as candidates for a palette, and how much each matters to the eye.
+// The candidates for a palette, and how much each matters to the eye.
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "palette/color_traits.hpp"
@@ -10,8 +9,8 @@ namespace colorhist::detail {
 
 struct Candidate {
   Lab color;
-  double importance;  ///< Its share, raised for an accent or a flat color.
-  bool flat;
+  double importance;  ///< Its share, raised for an accent.
+  bool fill;
 };
 
 struct Candidates {
@@ -20,12 +19,6 @@ struct Candidates {
 };
 
 Candidates find_candidates(const ColorTraits& seen, const Execution& execution);
-
-/// For each cluster, the flat color that stands for it, if it has one. `weights` are those
-/// that the clusters were summed from.
-std::vector<std::optional<Rgb>> flat_colors(const ColorTraits& seen,
-                                            const std::vector<double>& weights,
-                                            const Clustering& clusters);
 
 /// Joins the two candidates that cost least to join, until at most `limit` are left and any further
 /// step would lose something that shows. With `distinct`, they also end up clearly different.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
 #include <utility>
 
@@ -15,8 +16,12 @@ namespace {
 
 using namespace detail;
 
-// With more points than this and no flat candidate, a search for flat colors is not worth its time.
-constexpr std::size_t kPhotoPoints = 512;
+constexpr Settling kToMedians{/*passes=*/6, std::numeric_limits<float>::max(), /*medians=*/true};
+// Over the number of colors, the squared distance within which light points may be joined
+// beforehand: the more colors, the closer they lie.
+constexpr float kThinning = 2400;
+// A color with this part of a cluster's weight is flat, and stands for it in place of the median.
+constexpr double kFlatPart = 0.25;
 
 // Adds, one at a time, the point whose weight times its distance from the centers is largest.
 // `place` gives the color to add for a point.
@@ -58,16 +63,19 @@ class Chooser {
       : seen_(seen),
         execution_(execution),
         candidates_(find_candidates(seen, execution)),
-        // The more colors, the closer they lie, and the less may be joined beforehand.
         few_(thinned(seen.points.colors, candidates_.importance,
-                     2400.0F / static_cast<float>(std::max(colors, kUsualColors)))) {}
+                     kThinning / static_cast<float>(std::max(colors, kUsualColors)))) {}
 
   Clustering exactly(std::size_t count) const {
     std::vector<Candidate> bins = candidates_.bins;
     join(bins, count, false);
     std::vector<Lab> centers = colors_of(bins);
     grow(few_, centers, count, execution_, [](const Lab& color) { return color; });
-    Clustering result = refined(std::move(centers));
+    for (std::size_t k = bins.size(); k < centers.size(); ++k) {
+      bins.push_back({centers[k], 0, false});
+    }
+    refine(bins);
+    Clustering result = counted(colors_of(bins));
     // Rounding can make two colors one, and a new color can take all of another's pixels.
     for (std::size_t round = 0; result.centers.size() < count && round < count; ++round) {
       grow(seen_.points, result.centers, count, execution_, rounded);
@@ -78,33 +86,20 @@ class Chooser {
 
   Clustering distinct() const {
     std::vector<Candidate> bins = candidates_.bins;
-    const auto flat =
-        std::count_if(bins.begin(), bins.end(), [](const Candidate& bin) { return bin.flat; });
-    join(bins, std::clamp<std::size_t>(flat, kUsualColors, kMostColors), true);
+    const auto fills = std::count_if(bins.begin(), bins.end(), std::mem_fn(&Candidate::fill));
+    join(bins, std::clamp<std::size_t>(fills, kUsualColors, kMostColors), true);
     // Refining moves the colors, and may bring two too close again.
-    while (true) {
-      Clustering result = refined(colors_of(bins));
-      const std::vector<std::optional<Rgb>> flats =
-          flat_colors(seen_, seen_.points.weights, result);
-      bins.clear();
-      for (std::size_t k = 0; k < flats.size(); ++k) {
-        bins.push_back({result.centers[k], 0, flats[k] && !seen_.averaged});
-      }
-      for (std::size_t i = 0; i < result.labels.size(); ++i) {
-        bins[result.labels[i]].importance += candidates_.importance[i];
-      }
-      join(bins, kMostColors, true);
-      if (bins.size() == flats.size()) {
-        return result;
-      }
+    for (std::size_t before = 0; bins.size() != before; join(bins, kMostColors, true)) {
+      before = bins.size();
+      refine(bins);
     }
+    return counted(colors_of(bins));
   }
 
  private:
   static std::vector<Lab> colors_of(const std::vector<Candidate>& bins) {
     std::vector<Lab> colors(bins.size());
-    std::transform(bins.begin(), bins.end(), colors.begin(),
-                   [](const Candidate& bin) { return bin.color; });
+    std::transform(bins.begin(), bins.end(), colors.begin(), std::mem_fn(&Candidate::color));
     return colors;
   }
 
@@ -112,24 +107,30 @@ class Chooser {
     return assign(seen_.points.colors, seen_.points.weights, std::move(centers), execution_);
   }
 
-  // Medians and not means: they lower the mean error, and stay on colors that the image has.
-  Clustering refined(std::vector<Lab> centers) const {
-    settle(few_, centers, {6, std::numeric_limits<float>::max(), true}, execution_);
-    if (std::none_of(candidates_.bins.begin(), candidates_.bins.end(),
-                     [](const Candidate& bin) { return bin.flat; }) &&
-        seen_.traits.size() > kPhotoPoints) {
-      std::transform(centers.begin(), centers.end(), centers.begin(), rounded);
-      return counted(std::move(centers));
+  // Moves all but the fills to the medians of their points, and rounds them to 8 bits. Medians
+  // lower the mean error, and unlike means they stay on colors that the image has.
+  void refine(std::vector<Candidate>& bins) const {
+    std::vector<Lab> centers = colors_of(bins);
+    settle(few_, centers, kToMedians, execution_);
+    Nearest nearest;
+    nearest.find(few_.colors, ColorSet(centers), execution_);
+    std::vector<double> totals(bins.size(), std::numeric_limits<double>::min());
+    for (std::size_t i = 0; i < few_.weights.size(); ++i) {
+      totals[nearest.labels[i]] += few_.weights[i];
     }
-    const std::vector<double> importance(
-        candidates_.importance.begin(),
-        candidates_.importance.begin() + static_cast<std::ptrdiff_t>(seen_.traits.size()));
-    Clustering settled = assign(seen_.points.colors, importance, std::move(centers), execution_);
-    const std::vector<std::optional<Rgb>> flats = flat_colors(seen_, importance, settled);
-    for (std::size_t k = 0; k < flats.size(); ++k) {
-      settled.centers[k] = flats[k] ? to_lab(*flats[k]) : rounded(settled.centers[k]);
+    std::vector<double> heaviest(bins.size());
+    for (std::size_t i = 0; i < few_.weights.size(); ++i) {
+      const Label k = nearest.labels[i];
+      if (few_.weights[i] > std::max(heaviest[k], kFlatPart * totals[k])) {
+        heaviest[k] = few_.weights[i];
+        centers[k] = few_.colors[i];
+      }
     }
-    return counted(std::move(settled.centers));
+    for (std::size_t k = 0; k < bins.size(); ++k) {
+      Candidate& bin = bins[k];
+      bin.color = rounded(bin.fill ? bin.color : centers[k]);
+      bin.importance = bin.fill ? bin.importance : totals[k];
+    }
   }
 
   const ColorTraits& seen_;
@@ -169,9 +170,8 @@ Histogram palette(const ImageView& image, const PaletteOptions& options,
   if (backdrop) {
     reader.keep_only(keep.data());
   }
-  ColorTraits found = measure_traits(reader.in_memory_order(), colors, execution);
-  found.backdrop = backdrop;
-  return choose(found, colors, execution);
+  return choose(measure_traits(reader.in_memory_order(), backdrop, colors, execution), colors,
+                execution);
 }
 
 Histogram palette(const Histogram& histogram, int colors, const Execution& execution) {

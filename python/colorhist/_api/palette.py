@@ -1,6 +1,8 @@
 """A few colors that stand for an image."""
 
-from typing import Literal
+import math
+from collections.abc import Sequence
+from typing import Literal, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -28,7 +30,7 @@ def palette(
     edges are not.
 
     Args:
-        image: An image, or a Histogram such as the `mean` of many.
+        image: An image, or a Histogram such as the `merge` of many.
         n: Exactly this many colors (1 to 1024), or all there are if fewer. By default, those that
             are clearly different: at most 8, or 12 if that many are flat.
         background: "auto" leaves out the backdrop that `background_mask` finds, if any.
@@ -43,6 +45,41 @@ def palette(
     if drop or kept is not None:
         raise ArgumentError("background and mask need an image, not a Histogram")
     return wrap(_core.palette_of_histogram(unwrap(image, "image"), colors))
+
+
+class ColorRecord(TypedDict):
+    """One color of a palette, ready for JSON."""
+
+    hex: str
+    rgb: list[int]
+    name: str
+    share: float
+    oklch: list[float]
+    accent: bool
+    text: str
+    contrast: float
+
+
+def color_records(colors: Histogram, names: Sequence[str] | None = None) -> list[ColorRecord]:
+    """A record for each color, largest share first. `names` replace the color words."""
+    accent, words = colors.accent, names or colors.names
+    codes, rgb, shares = colors.hex, colors.rgb.tolist(), colors.shares.tolist()
+    # Five places lead back to the same 8-bit color.
+    oklch = colors.oklch.round(5).tolist()
+    texts, contrasts = colors.text_colors, colors.text_contrast
+    return [
+        ColorRecord(
+            hex=codes[i],
+            rgb=rgb[i],
+            name=words[i],
+            share=shares[i],
+            oklch=oklch[i],
+            accent=i == accent,
+            text=texts[i],
+            contrast=math.floor(100 * contrasts[i]) / 100,  # WCAG allows no rounding up.
+        )
+        for i in sorted(range(len(colors)), key=lambda i: -shares[i])
+    ]
 
 
 def background_mask(

@@ -1,6 +1,5 @@
 """The forms that palettes are written in. Each yields its output piece by piece."""
 
-import csv
 import io
 import json
 import os
@@ -13,33 +12,26 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
+from colorhist._api.palette import ColorRecord
+from colorhist.cli.csv_text import csv_rows, path_cell, text_cell
 from colorhist.cli.terminal import Paint
 from colorhist.display.text import percent, printable
-
-
-class Color(NamedTuple):
-    """One color of a palette. `name` is a color word, or the name of a user's swatch."""
-
-    hex: str
-    rgb: list[int]
-    name: str
-    share: float
 
 
 class Palette(NamedTuple):
     """Colors, largest first. `id` is the image's path, or None for several images together."""
 
     id: str | None
-    colors: list[Color]
+    colors: list[ColorRecord]
 
     @property
     def title(self) -> str:
         return "all images" if self.id is None else printable(self.id)
 
 
-def _widths(colors: list[Color], total: int, least: int) -> list[int]:
+def _widths(colors: list[ColorRecord], total: int, least: int) -> list[int]:
     """Cuts `total` by share, with at least `least` for each color that is there at all."""
-    shares = np.array([color.share for color in colors])
+    shares = np.array([color["share"] for color in colors])
     floors = least * (shares > 0)
     edges = np.rint(np.cumsum(shares) * max(total - floors.sum(), 0)).astype(int)
     return [int(width) for width in floors + np.diff(edges, prepend=0)]
@@ -49,10 +41,12 @@ def as_swatches(palettes: Iterable[Palette], paint: Paint | None) -> Iterator[st
     """For a person at a terminal, which may show no color."""
     columns = min(shutil.get_terminal_size().columns - 1, 60)
     for position, palette in enumerate(palettes):
-        lines = [f"{c.hex} {percent(c.share):>6}  {printable(c.name)}" for c in palette.colors]
+        lines = [
+            f"{c['hex']} {percent(c['share']):>6}  {printable(c['name'])}" for c in palette.colors
+        ]
         head = [palette.title]
         if paint:
-            fills = [f"on {color.hex}" for color in palette.colors]
+            fills = [f"on {color['hex']}" for color in palette.colors]
             widths = _widths(palette.colors, columns, 1)
             bar = "".join(paint(" " * w, fill) for w, fill in zip(widths, fills, strict=True))
             head = [paint(palette.title, "bold"), bar, ""]
@@ -64,7 +58,7 @@ def _as_text(palettes: Iterable[Palette]) -> Iterator[str]:
     for palette in palettes:
         last = "" if palette.id is None else f"\t{palette.title}"
         yield "".join(
-            f"{color.hex}\t{color.share:.4f}\t{printable(color.name)}{last}\n"
+            f"{color['hex']}\t{color['share']:.4f}\t{printable(color['name'])}{last}\n"
             for color in palette.colors
         )
 
@@ -72,29 +66,20 @@ def _as_text(palettes: Iterable[Palette]) -> Iterator[str]:
 def _as_json(palettes: Iterable[Palette]) -> Iterator[str]:
     yield "["
     for position, palette in enumerate(palettes):
-        colors = ",\n    ".join(json.dumps(color._asdict()) for color in palette.colors)
+        colors = ",\n    ".join(json.dumps(color) for color in palette.colors)
         start = f'{"," * (position > 0)}\n  {{"id": {json.dumps(palette.id)}, "colors": ['
         yield f"{start}\n    {colors}\n  ]}}"
     yield "\n]\n"
 
 
-def _no_formula(text: str, guard: str) -> str:
-    """`text`, behind `guard` if a spreadsheet would otherwise compute it."""
-    return guard + text if re.match(r"\s*[-=+@].", text) else text
-
-
 def _as_csv(palettes: Iterable[Palette]) -> Iterator[str]:
     yield "id,hex,red,green,blue,name,share\n"
     for palette in palettes:
-        # Behind "./", a path still leads to its file.
-        path = _no_formula(printable(palette.id or ""), os.curdir + os.sep)
-        rows = io.StringIO()
-        # The quotes also hold where a spreadsheet splits at semicolons.
-        csv.writer(rows, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n").writerows(
-            (path, c.hex, *c.rgb, _no_formula(printable(c.name), "'"), round(c.share, 6))
+        path = path_cell(palette.id or "")
+        yield csv_rows(
+            (path, c["hex"], *c["rgb"], text_cell(c["name"]), round(c["share"], 6))
             for c in palette.colors
         )
-        yield rows.getvalue()
 
 
 def _css_comment(text: str) -> str:
@@ -114,7 +99,9 @@ def _as_css(palettes: Iterable[Palette]) -> Iterator[str]:
             prefix = f"{base}-{repeats[base] + 1}"
         taken.add(prefix)
         yield f"  {_css_comment(palette.title)}\n" + "".join(
-            f"  --{prefix}-{number}: {c.hex}; {_css_comment(f'{c.name}, {c.share:.1%}')}\n"
+            f"  --{prefix}-{number}: {c['hex']}; "
+            + _css_comment(f"{c['name']}, {c['share']:.1%}")
+            + "\n"
             for number, c in enumerate(palette.colors, 1)
         )
     yield "}\n"
@@ -126,7 +113,8 @@ def _as_gpl(palettes: Iterable[Palette]) -> Iterator[str]:
     yield f"GIMP Palette\nName: {name}\nColumns: 0\n"
     for palette in listed:
         yield f"# {palette.title}\n" + "".join(
-            "{:3} {:3} {:3}".format(*color.rgb) + f"\t{printable(color.name)} {color.share:.1%}\n"
+            "{:3} {:3} {:3}".format(*color["rgb"])
+            + f"\t{printable(color['name'])} {color['share']:.1%}\n"
             for color in palette.colors
         )
 
@@ -138,7 +126,9 @@ def as_png(palettes: Iterable[Palette]) -> bytes:
     width = max(800, most)
     least = min(max(width // (4 * most), 1), 8)
     bars = [
-        np.repeat(np.array([c.rgb for c in p.colors], np.uint8), _widths(p.colors, width, least), 0)
+        np.repeat(
+            np.array([c["rgb"] for c in p.colors], np.uint8), _widths(p.colors, width, least), 0
+        )
         for p in listed
     ]
     # A long list gets thinner bars, to stay an image that viewers can open.

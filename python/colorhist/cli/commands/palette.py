@@ -9,11 +9,12 @@ from typing import Literal
 import click
 
 import colorhist as ch
+from colorhist._api.palette import ColorRecord, color_records
 from colorhist.cli import options, terminal
 from colorhist.cli.colors import NamedSwatches, chosen_swatches
 from colorhist.cli.inputs import Inputs
 from colorhist.cli.outputs import STANDARD_STREAM, check_output, save
-from colorhist.cli.palette_formats import TEXT_FORMATS, Color, Palette, as_png, as_swatches
+from colorhist.cli.palette_formats import TEXT_FORMATS, Palette, as_png, as_swatches
 from colorhist.reading import load_pixels
 
 _FORMATS = (*TEXT_FORMATS, "png")
@@ -23,12 +24,7 @@ _FINE = 32
 @click.command()
 @options.images
 @options.color_count
-@click.option(
-    "--background",
-    type=click.Choice(["auto"]),
-    metavar="auto",
-    help="Leave out a plain backdrop that joins the border.",
-)
+@options.background
 @click.option("--combine", is_flag=True, help="One palette for all images, each counting alike.")
 @options.swatches
 @options.swatches_file
@@ -111,10 +107,8 @@ def _format_of(output: str) -> str:
     return suffix
 
 
-def _colors(histogram: ch.Histogram, own: NamedSwatches | None) -> list[Color]:
-    names = own.names if own else histogram.names
-    colors = map(Color, histogram.hex, histogram.rgb.tolist(), names, histogram.shares.tolist())
-    return sorted(colors, key=lambda color: -color.share)
+def _colors(histogram: ch.Histogram, own: NamedSwatches | None) -> list[ColorRecord]:
+    return color_records(histogram, own.names if own else None)
 
 
 def _combined(
