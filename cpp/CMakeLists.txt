@@ -67,6 +67,7 @@ set(sources
     src/search/color_condition.cpp
     src/search/color_gauge.cpp
     src/search/color_ranking.cpp
+    src/search/color_scan.cpp
     src/search/containing.cpp
     src/search/expand.cpp
     src/search/funnel.cpp

@@ -168,6 +168,7 @@ def test_pruning_changes_no_result(pictures, level):
 
 def test_any_stored_bytes_give_scores_in_range(level):
     noise = random_segment(300, 2)
+    noise["bins"][::2, 257::2] //= 128  # Shares that pass the whole rule an image out.
     found = shares(noise, {"red": 0, "#345": 0})
     assert len(found) > 0
     assert all(0 <= score <= 1 for score in found.values())

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "colorhist/color.hpp"
+#include "colorhist/contents.hpp"
 
 namespace colorhist {
 
@@ -16,6 +17,9 @@ std::optional<Rgb> typical_color(std::string_view name);
 
 /// For each color, the best of about forty common names: "navy", "beige", "light blue", "red".
 std::vector<std::string_view> fine_names(const std::vector<Lab>& colors);
+
+/// The same, with each name a shade of the word given for its color.
+std::vector<std::string_view> fine_names(const std::vector<Lab>& colors, const std::vector<ColorWord>& words);
 
 /// The basic words, the everyday names, and then the CSS names that are neither.
 std::vector<std::string_view> color_names();

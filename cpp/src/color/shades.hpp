@@ -28,7 +28,8 @@ struct ColorBox {
 ColorBox box_around(const std::vector<Lab>& colors);
 
 /// No two colors of these boxes have a smaller squared CIE94 distance. For two points it is exact.
-double least_square_distance(const ColorBox& x, const ColorBox& y);
+/// The chroma that `y` lacks is multiplied by `graying`.
+double least_square_distance(const ColorBox& x, const ColorBox& y, double graying = 1);
 
 struct Shades {
   enum class Kind : std::uint8_t {

@@ -164,6 +164,11 @@ std::optional<Rgb> typical_color(std::string_view name) {
 }
 
 std::vector<std::string_view> fine_names(const std::vector<Lab>& colors) {
+  return fine_names(colors, color_words(colors));
+}
+
+std::vector<std::string_view> fine_names(const std::vector<Lab>& colors, const std::vector<ColorWord>& words) {
+  require(words.size() == colors.size(), "words must have an entry for each color");
   struct Choice {
     std::string_view name;
     Shades shades;
@@ -182,7 +187,6 @@ std::vector<std::string_view> fine_names(const std::vector<Lab>& colors) {
   }();
   // The nearest box wins, and among boxes that overlap, the nearest typical color.
   constexpr double kTypicalWeight = 0.5;
-  const std::vector<ColorWord> words = color_words(colors);
   std::vector<std::string_view> names;
   for (std::size_t i = 0; i < colors.size(); ++i) {
     const ColorBox point = box_around({colors[i]});

@@ -1,6 +1,6 @@
 #include "kernels/contents.hpp"
 
-#include "kernels/simd/run_sums.hpp"
+#include "kernels/simd/vectors.hpp"
 
 namespace colorhist::detail {
 namespace {
@@ -39,34 +39,24 @@ void dither_row(const float* shares, int columns, float* owed, std::uint8_t* lab
   }
 }
 
+// This waits on memory, so vectors would gain nothing.
 void add_words(const WordShares* images, std::size_t count, std::uint32_t words, int* sums) {
+  constexpr std::size_t kStep = 32;
+  const int word = lowest_bit(words);
   std::size_t done = 0;
-#if COLORHIST_LANES > 1
-  // An image is read as eight pairs of shares, the last few of which are the next image's.
-  constexpr int kPairs = 8;
-  alignas(64) std::uint16_t masks[4 * kPairs];
-  for (int i = 0; i < 4 * kPairs; ++i) {
-    masks[i] = (words >> i % (2 * kPairs) & 1U) != 0 ? 0xffff : 0;
-  }
-  for (; done + kLanes < count; done += kLanes) {
-    fetch_ahead(images + done, kLanes * sizeof(WordShares), kReadAhead);
-    alignas(64) std::uint16_t spaced[kLanes][2 * kPairs];
+  for (; done + kStep <= count; done += kStep) {
+    fetch_ahead(images + done, kStep * sizeof(WordShares), kReadAhead);
     COLORHIST_UNROLL
-    for (int i = 0; i < kLanes; ++i) {
-      std::memcpy(spaced[i], reinterpret_cast<const char*>(images + done + i), sizeof spaced[i]);
+    for (std::size_t i = done; i != done + kStep; ++i) {
+      sums[i] = pinned<int>(images[i].of[word]);
     }
-    const Uints totals = run_sums<kPairs>([&](int v) {
-      const Uints chosen = load<Uints>(reinterpret_cast<const char*>(spaced) + v * sizeof(Uints)) &
-                           load<Uints>(masks + v * kLanes % kPairs * 2);
-      return (chosen & 0xffffU) + (chosen >> 16);
-    });
-    store(sums + done, totals);
   }
-#endif
   for (; done < count; ++done) {
-    sums[done] = 0;
-    for (std::uint32_t left = words; left != 0; left &= left - 1) {
-      sums[done] += images[done].of[lowest_bit(left)];
+    sums[done] = images[done].of[word];
+  }
+  for (std::uint32_t left = words & (words - 1); left != 0; left &= left - 1) {
+    for (std::size_t i = 0; i < count; ++i) {
+      sums[i] += pinned<int>(images[i].of[lowest_bit(left)]);
     }
   }
 }

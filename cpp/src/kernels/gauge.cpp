@@ -1,7 +1,7 @@
 #include "kernels/gauge.hpp"
 
 #include "kernels/bin_table.hpp"
-#include "kernels/simd/run_sums.hpp"
+#include "kernels/simd/products.hpp"
 #include "kernels/word_rule.hpp"
 
 namespace colorhist::detail {
@@ -11,28 +11,23 @@ constexpr int kCells = CoarseShares::kCells;
 constexpr int kVectors = BinTable::kSize / kLanes;
 
 void bound_images(const CoarseShares* images, std::size_t count, const GaugedColor& color,
-                  int* most) {
+                  const int* limits, int* most) {
   const auto to_share = [](auto sum) {
-    return (sum * CoarseShares::kUnit + (kFullCell - 1)) / kFullCell;
+    constexpr int kScale = (CoarseShares::kUnit << 10) / kFullCell + 1;
+    return (sum * kScale + 1023) >> 10;
   };
   std::size_t done = 0;
 #if COLORHIST_LANES > 1
   // An image's shares add up to little over 255, so the sum of its products fits in 16 bits.
-  using Shorts = Vector<std::uint16_t>;
-  constexpr int kParts = kCells / sizeof(Shorts);
-  Shorts even[kParts], odd[kParts];
-  for (int part = 0; part < kParts; ++part) {
-    const auto pairs = load<Shorts>(color.cells + part * sizeof(Shorts));
-    even[part] = pairs & 255;
-    odd[part] = pairs >> 8;
-  }
+  constexpr std::size_t kParts = kCells / sizeof(Words);
+  Words weights[kParts];
+  std::memcpy(weights, color.cells, sizeof weights);
   for (; done + kLanes <= count; done += kLanes) {
     fetch_ahead(images + done, kLanes * sizeof(CoarseShares), kReadAhead);
-    const Uints sums = run_sums<kLanes>([&](int image) {
-      Shorts products{};
-      for (int part = 0; part < kParts; ++part) {
-        const auto pairs = load<Shorts>(images[done + image].of + part * sizeof(Shorts));
-        products += (pairs & 255) * even[part] + (pairs >> 8) * odd[part];
+    const Uints sums = lane_sums([&](int image) {
+      Words products{};
+      for (std::size_t part = 0; part < kParts; ++part) {
+        products += byte_products(load<Words>(images[done + image].of + part * sizeof(Words)), weights[part]);
       }
       return bits_as<Uints>(products);
     });
@@ -45,6 +40,9 @@ void bound_images(const CoarseShares* images, std::size_t count, const GaugedCol
       sum += images[done].of[cell] * color.cells[cell];
     }
     most[done] = to_share(sum);
+  }
+  for (std::size_t i = 0; limits != nullptr && i < count; i += kLanes) {
+    store(most + i, min(load(most + i), load(limits + i)));
   }
 }
 
@@ -70,18 +68,19 @@ inline Floats square_distance(const Colors& bins, const GaugedColor& box) {
   return dl * dl + (dc * dc * sh2 + dh2 * sc2) / (sc2 * sh2);
 }
 
-/// From 0 to 1. ColorGauge bounds both formulas.
-inline Floats part_at(Floats square, Floats spread, const GaugedColor& color) {
-  const float reach2 = color.reach * color.reach;
-  if (color.fades) {
-    // Stopping short of 0 keeps the powers of this clear of subnormal numbers, which are slow.
-    const Floats depth = 1.0F - square * (1 / reach2), twice = depth * depth;
-    return depth > 0.2F ? twice * twice : Floats{};
-  }
-  // The squared distances of a bin's pixels spread about their mean, over a range that grows with
-  // the bin and the reach.
+// How much a bin counts, from 0 to 1. ColorGauge bounds both formulas. Both stop short of 0, which
+// keeps their powers clear of subnormal numbers, which are slow.
+inline Floats faded_part(Floats square, const GaugedColor& color) {
+  const Floats depth = 1.0F - square * (1 / (color.reach * color.reach)), twice = depth * depth;
+  return depth > 0.2F ? twice * twice : Floats{};
+}
+
+/// The squared distances of a bin's pixels spread about their mean, over a range that grows with
+/// the bin and the reach.
+inline Floats cut_part(Floats square, Floats spread, const GaugedColor& color) {
   const Floats s = min(spread, splat(color.blur));
-  const Floats part = 0.5F + (reach2 - s * s * 0.5F - square) / (s * (4 * color.reach) + 1e-3F);
+  const Floats depth = color.reach * color.reach - s * s * 0.5F - square;
+  const Floats part = 0.5F + depth / (s * (4 * color.reach) + 1e-3F);
   return part > 1e-3F ? min(part, splat(1.0F)) : Floats{};
 }
 
@@ -89,13 +88,141 @@ inline Floats part_at(Floats square, Floats spread, const GaugedColor& color) {
 inline Floats whole(Floats x) { return convert<Floats>(convert<Ints>(x)); }
 
 inline Floats subject_shares(const std::uint8_t* roots) {
-  const auto root = convert<Floats>(convert<Ints>(load<Vector<std::uint8_t, kLanes>>(roots)));
+  const auto root = convert<Floats>(convert<Ints>(convert<Vector<std::uint16_t, kLanes>>(load<Vector<std::uint8_t, kLanes>>(roots))));
   return whole(root * root * (kFullShare / 65025.0F) + 0.5F);
+}
+
+inline Floats cost_of(Floats share, const Demand& demand) {
+  const Floats counted = min(share, splat(demand.cap)) + demand.trace;
+  return share < demand.least ? splat(kOut) : demand.weight / (counted * counted);
+}
+
+void charge_rows(const int* shares, std::size_t count, const Demand& given, float* budgets) {
+  const Demand demand = given;
+  for (std::size_t i = 0; i < count; i += kLanes) {
+    store(budgets + i, load(budgets + i) - cost_of(convert<Floats>(load(shares + i)), demand));
+  }
+}
+
+/// kSiftedBins bins of each of kLanes images. Each step has a loop of its own, since one long chain
+/// of roots and divisions would leave the CPU nothing to overlap.
+class Batch {
+ public:
+  /// The bins of `later` are fetched bit by bit, since the CPU drops some of a burst.
+  Batch(const BinTable* tables, const Subject* subjects, int first, const std::uint32_t* rows,
+        const std::uint32_t* later) {
+    for (int i = 0; i < kLanes; ++i) {
+      prefetch(tables[later[i]].colors + first);
+      prefetch(tables[later[i]].shares + first);
+      const BinTable& table = tables[rows[i]];
+      for (int v = 0, bin = first; v < kDepth; ++v, bin += kLanes) {
+        vectors_[i][v] = {bin_colors(table, bin), bin_spreads(table, bin),
+                          subjects == nullptr ? bin_shares(table, bin)
+                                              : subject_shares(subjects[rows[i]].bins + bin)};
+      }
+    }
+  }
+
+  Floats shares() const {
+    return total([](int, int) { return splat(1.0F); });
+  }
+
+  /// The most that these bins count for a color, whatever their words.
+  Floats most(const GaugedColor& color) const {
+    Floats squares[kLanes][kDepth];
+    const auto measure = [&](auto square_to) {
+      for (int i = 0; i < kLanes; ++i) {
+        for (int v = 0; v < kDepth; ++v) {
+          squares[i][v] = square_to(vectors_[i][v].colors) - kGaugeRounding;
+        }
+      }
+    };
+    if (color.is_point) {
+      const float chroma = color.chroma.low;
+      const Colors center{splat(color.l.low), splat(chroma * color.hue_cos),
+                          splat(chroma * color.hue_sin), splat(chroma), splat(color.root.low)};
+      measure([&](const Colors& bins) { return distance_squared<float, true>(center, bins); });
+    } else {
+      measure([&](const Colors& bins) { return square_distance(bins, color); });
+    }
+    const auto faded = [&](int i, int v) { return faded_part(squares[i][v], color); };
+    const auto cut = [&](int i, int v) { return cut_part(squares[i][v], vectors_[i][v].spreads, color); };
+    return (color.fades ? total(faded) : total(cut)) + 1.0F;
+  }
+
+ private:
+  static constexpr int kDepth = kSiftedBins / kLanes;
+
+  template <class Part>
+  Floats total(Part part) const {
+    return lane_sums([&](int i) COLORHIST_INLINE {
+      Floats sum{};
+      for (int v = 0; v < kDepth; ++v) {
+        sum = fused(part(i, v), vectors_[i][v].shares, sum);
+      }
+      return sum;
+    });
+  }
+
+  struct {
+    Colors colors;
+    Floats spreads, shares;
+  } vectors_[kLanes][kDepth];
+};
+
+inline Floats gather(const int* values, const std::uint32_t* rows) {
+  std::int32_t found[kLanes];
+  for (int i = 0; i < kLanes; ++i) {
+    found[i] = values[rows[i]];
+  }
+  return convert<Floats>(load(found));
+}
+
+std::size_t sift_rows(const BinTable* tables, const Subject* subjects, int first,
+                      const GaugedColor* colors, std::size_t color_count, const Sieve& sieve,
+                      std::uint32_t* rows, std::size_t count) {
+  // Shares are rounded, so those of the bins can pass the whole, and a subject's by more.
+  const float all = subjects == nullptr ? kFullShare + BinTable::kSize : 1.04F * kFullShare;
+  constexpr std::size_t kLead = kPadding - kLanes;
+  for (std::size_t n = count; n < count + kPadding; ++n) {
+    rows[n] = rows[count - 1];
+  }
+  // Looking up many pages at once is far quicker than waiting for each in its turn.
+  for (std::size_t n = 0; n < (first == 0 ? count : min(count, kLead)); ++n) {
+    prefetch(tables[rows[n]].colors + first);
+  }
+  std::size_t kept = 0;
+  for (std::size_t start = 0; start < count; start += kLanes) {
+    const Lanes<std::uint32_t> own(load(rows + start));
+    const auto add_to = [&](int* sums, Floats more) {
+      const Floats total = first == 0 ? more : more + gather(sums, own.at);
+      const Lanes<std::int32_t> whole(convert<Ints>(total));
+      for (int i = 0; i < kLanes; ++i) {
+        sums[own.at[i]] = whole.at[i];
+      }
+      return total;
+    };
+    const Batch batch(tables, subjects, first, own.at, rows + start + kLead);
+    const Floats unread = max(all - add_to(sieve.near + color_count * sieve.stride, batch.shares()), Floats{});
+    Floats costs{};
+    for (std::size_t c = 0; c < color_count; ++c) {
+      const Floats most = gather(sieve.most + c * sieve.stride, own.at);
+      const float least = colors[c].least;
+      const Floats near = least == 1 ? most : min(add_to(sieve.near + c * sieve.stride, batch.most(colors[c])) + unread, most);
+      costs += cost_of(near + least * (most - near), sieve.demands[c]);
+    }
+    const std::uint32_t passed = true_lanes(costs <= sieve.budget);
+    for (std::size_t i = 0; i < min<std::size_t>(kLanes, count - start); ++i) {
+      rows[kept] = own.at[i];
+      kept += passed >> i & 1U;
+    }
+  }
+  return kept;
 }
 
 /// The vectors of an image's bins that are in use.
 struct OpenBins {
-  OpenBins(const GaugedImage& image, bool with_words) {
+  explicit OpenBins(const GaugedImage& image) {
     const BinTable& bins = *image.bins;
     for (int first = 0; first < BinTable::kSize && bins.shares[first] != 0; first += kLanes) {
       colors[count] = bin_colors(bins, first);
@@ -103,28 +230,38 @@ struct OpenBins {
       shares[count++] = image.subject_bins == nullptr ? bin_shares(bins, first)
                                                       : subject_shares(image.subject_bins + first);
     }
-    for (int v = 0; with_words && v < count; ++v) {
-      words[v] = splat(1) << word_of(colors[v].l, colors[v].a, colors[v].b);
+  }
+
+  /// A bit for each bin's word. They take long to find, and most vectors are never asked.
+  Ints words(int v) {
+    if ((named >> v & 1U) == 0) {
+      named |= std::uint64_t{1} << v;
+      word_bits[v] = splat(1) << word_of(colors[v].l, colors[v].a, colors[v].b);
     }
+    return word_bits[v];
   }
 
   int count = 0;
   Colors colors[kVectors];
   Floats spreads[kVectors], shares[kVectors];
-  Ints words[kVectors];
+  Ints word_bits[kVectors];
+  std::uint64_t named = 0;
 };
 
 using Parts = Floats[kVectors];
 
 /// Returns the color's share, and writes how much each bin counts.
-inline int measure_alone(const OpenBins& bins, const WordShares& words, const GaugedColor& color,
+inline int measure_alone(OpenBins& bins, const WordShares& words, const GaugedColor& color,
                          Parts& parts) {
+  for (int v = 0; v < bins.count; ++v) {
+    const Floats square = square_distance(bins.colors[v], color);
+    parts[v] = color.fades ? faded_part(square, color) : cut_part(square, bins.spreads[v], color);
+  }
   Floats near{};
   for (int v = 0; v < bins.count; ++v) {
-    Floats part = parts[v] =
-        part_at(square_distance(bins.colors[v], color), bins.spreads[v], color);
-    if (color.words != 0) {
-      const Ints named = bins.words[v] & static_cast<std::int32_t>(color.words);
+    Floats part = parts[v];
+    if (color.words != 0 && true_lanes(part + color.least > 0.0F) != 0) {
+      const Ints named = bins.words(v) & static_cast<std::int32_t>(color.words);
       part = named != 0 ? part : Floats{};
       parts[v] = named != 0 ? max(part, splat(color.least)) : Floats{};
     }
@@ -142,11 +279,7 @@ inline int measure_alone(const OpenBins& bins, const WordShares& words, const Ga
 
 void measure_image(const GaugedImage& image, const GaugedColor* colors, std::size_t count,
                    int* alone, int* own) {
-  std::uint32_t words = 0;
-  for (std::size_t i = 0; i < count; ++i) {
-    words |= colors[i].words;
-  }
-  const OpenBins bins(image, words != 0);
+  OpenBins bins(image);
   Parts parts[kMaxGauged];
   for (std::size_t i = 0; i < count; ++i) {
     own[i] = alone[i] = measure_alone(bins, *image.words, colors[i], parts[i]);
@@ -177,12 +310,13 @@ void measure_image(const GaugedImage& image, const GaugedColor* colors, std::siz
     }
     if (const float total = sum(all); total > 0) {
       own[i] = static_cast<int>(static_cast<float>(alone[i]) * (sum(kept) / total));
+      own[i] = max(own[i], min(alone[i], 1));
     }
   }
 }
 
 }  // namespace
 
-const GaugeKernels GaugeKernels::COLORHIST_LEVEL = {bound_images, measure_image};
+const GaugeKernels GaugeKernels::COLORHIST_LEVEL = {bound_images, charge_rows, sift_rows, measure_image};
 
 }  // namespace colorhist::detail

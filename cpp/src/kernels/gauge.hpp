@@ -3,6 +3,7 @@
 #pragma once
 
 #include "colorhist/contents.hpp"
+#include "colorhist/subject.hpp"
 #include "kernels/layout.hpp"
 
 namespace colorhist::detail {
@@ -10,7 +11,10 @@ namespace colorhist::detail {
 constexpr std::size_t kMaxGauged = 100;
 
 /// The weight of a cell whose bins may count in full.
-constexpr int kFullCell = 128;
+constexpr int kFullCell = 127;
+
+/// More than floats can lose of a squared distance that matters.
+constexpr float kGaugeRounding = 0.05F;
 
 /// A typed color, ready for the kernels. A bin counts by its distance from a box.
 struct GaugedColor {
@@ -26,6 +30,8 @@ struct GaugedColor {
   float reach, blur;
   bool fades;
 
+  bool is_point;  ///< Whether the box is one color, to which the distance is plain CIE94.
+
   std::uint32_t words;  ///< A bit for each word that a bin must have one of, or 0 for any.
   float least;          ///< What a pixel with such a word counts for, however far from the box.
   float amount;         ///< How much of it is wanted, which is its claim on a disputed bin.
@@ -40,9 +46,38 @@ struct GaugedImage {
   const WordShares* words;
 };
 
+/// What a color costs a row: `weight` over the square of c + `trace`, where c is its share up to
+/// `cap`. With less than `least`, it costs kOut.
+struct Demand {
+  float weight, trace, cap, least;
+};
+constexpr float kOut = 1e30F;
+
+/// What is asked of some consecutive rows, and what is known of them. The arrays have a value for
+/// each row, and those of the colors lie `stride` apart.
+struct Sieve {
+  const Demand* demands;
+  float budget;  ///< The most that a row may cost.
+  const int* most;  ///< For each color, a bound. For a word, it is the word's share.
+  int* near;        ///< For each color, the most that the bins read so far count; then their share.
+  std::size_t stride;
+};
+
+/// The largest bins of an image lie in two lines of the cache, and settle most rows.
+constexpr int kSiftedBins = 16;
+
 struct GaugeKernels {
-  /// For each image, the most that its bins can count. `images` needs no padding.
-  void (*bound)(const CoarseShares* images, std::size_t count, const GaugedColor& color, int* most);
+  /// For each image, the most that its bins can count, up to its limit if there are `limits`. `images` needs no padding.
+  void (*bound)(const CoarseShares* images, std::size_t count, const GaugedColor& color, const int* limits, int* most);
+
+  /// Takes what each share costs from its budget.
+  void (*charge)(const int* shares, std::size_t count, const Demand& demand, float* budgets);
+
+  /// Reads kSiftedBins more bins, from `first` on, and keeps those of `rows` that may still keep
+  /// to the budget. Returns how many there are. `subjects`, if not null, replace the bins' shares.
+  std::size_t (*sift)(const BinTable* tables, const Subject* subjects, int first,
+                      const GaugedColor* colors, std::size_t color_count, const Sieve& sieve,
+                      std::uint32_t* rows, std::size_t count);
 
   /// Writes the share of each color taken `alone`, and its `own` share once the bins that several
   /// colors match are divided among them.

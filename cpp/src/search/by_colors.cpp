@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "base/require.hpp"
-#include "search/color_ranking.hpp"
+#include "search/color_scan.hpp"
 
 namespace colorhist {
 
@@ -33,7 +33,7 @@ std::vector<Match> search_colors(const std::vector<Segment>& segments, const Col
   }
   const ColorCondition any(ColorGauge::weighing(colors, query.subject), {}, Limit::at_least);
   const ColorCondition none(ColorGauge::weighing({}, query.subject), {}, Limit::at_most);
-  return rank_by_colors(segments, any, none, {amounts, true}, options, execution);
+  return scan_colors(segments, any, none, {amounts, true}, options, execution);
 }
 
 }  // namespace colorhist

@@ -13,7 +13,7 @@ Verdicts first_verdicts(const Rows& rows) {
   verdicts.fill(kPasses);
   if (const std::uint8_t* allowed = rows.segment.allowed) {
     std::transform(allowed + rows.first, allowed + rows.first + rows.count, verdicts.begin(),
-                   [](std::uint8_t byte) { return std::min(byte, kPasses); });
+                   [](std::uint8_t byte) { return byte == 0 ? byte : kPasses; });
   }
   return verdicts;
 }
@@ -27,27 +27,18 @@ ColorCondition::ColorCondition(ColorGauge gauge, const std::vector<ColorShare>& 
   }
 }
 
-void ColorCondition::screen(std::size_t color, const PerRow<int>& most, std::size_t count,
-                            Verdicts& verdicts) const {
-  const bool wanted = limit_ == Limit::at_least;
-  if (wanted && (shares_.empty() || shares_[color] == 0)) {
-    return;
-  }
-  // Under the edge a bound settles the matter. From there on, only an exact one does.
-  const int edge = shares_[color] + (wanted ? 0 : 1);
-  const std::uint8_t under = wanted ? 0 : kPasses;
-  const std::uint8_t over = gauge_.is_bound_exact(color) ? kPasses - under : kUnsure;
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::uint8_t now = most[i] < edge ? under : over, before = verdicts[i];
-    verdicts[i] = std::min(now, before) == 0 ? std::uint8_t{0} : std::max(now, before);
-  }
-}
-
 void ColorCondition::screen(const Rows& rows, Verdicts& verdicts) const {
-  PerRow<int> most;
-  for (std::size_t color = 0; color < gauge_.size(); ++color) {
-    gauge_.bound(color, rows, most);
-    screen(color, most, rows.count, verdicts);
+  const bool wanted = limit_ == Limit::at_least;
+  for (std::size_t color = 0; color < shares_.size(); ++color) {
+    PerRow<int> most;
+    gauge_.bound(color, rows, most.data());
+    // Under the edge a bound settles the matter. From there on, only an exact one does.
+    const int edge = shares_[color] + (wanted ? 0 : 1);
+    const std::uint8_t under = wanted ? 0 : kPasses;
+    const std::uint8_t over = gauge_.is_bound_exact(color) ? kPasses - under : kUnsure;
+    for (std::size_t i = 0, count = rows.count; i < count; ++i) {
+      verdicts[i] &= most[i] < edge ? under : over;
+    }
   }
 }
 

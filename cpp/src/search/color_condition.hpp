@@ -9,8 +9,9 @@
 namespace colorhist::detail {
 
 /// For each row: 0 if it is ruled out, kPasses if it is sure to pass, and otherwise kUnsure.
+/// A bitwise and of two verdicts gives the worse.
 using Verdicts = PerRow<std::uint8_t>;
-constexpr std::uint8_t kPasses = 1, kUnsure = 2;
+constexpr std::uint8_t kUnsure = 2, kPasses = 3;
 
 /// Only the rows that are allowed pass.
 Verdicts first_verdicts(const Rows& rows);
@@ -24,10 +25,10 @@ class ColorCondition {
 
   const ColorGauge& gauge() const { return gauge_; }
 
-  /// Lowers verdicts by the gauge's bounds for one color.
-  void screen(std::size_t color, const PerRow<int>& most, std::size_t count,
-              Verdicts& verdicts) const;
-  /// The same for all colors.
+  /// From 0 to kFullShare.
+  int share(std::size_t color) const { return shares_.empty() ? 0 : shares_[color]; }
+
+  /// Lowers verdicts by the gauge's bounds.
   void screen(const Rows& rows, Verdicts& verdicts) const;
 
   bool is_met(const Reading& reading) const;

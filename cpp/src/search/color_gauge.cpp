@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <string>
 #include <utility>
 
@@ -53,6 +54,25 @@ double most_part(double square, const GaugedColor& color) {
              : std::max(0.5 + (depth - spread * spread / 2) / (4 * reach * spread + 1e-3), 0.0);
 }
 
+/// No bin of the cell has a smaller squared distance. Narrow rings of it have tighter bounds.
+double nearest_square(const ColorBox& box, ColorBox cell, const GaugedColor& color) {
+  constexpr int kRings = 4;
+  const double whole = least_square_distance(box, cell, color.graying);
+  if (whole == 0 || most_part(whole - kGaugeRounding, color) == 0) {
+    return whole;
+  }
+  const Span chroma = cell.chroma;
+  const auto edge = [&](int ring) {
+    return chroma.low + (chroma.high - chroma.low) * ring * ring / (kRings * kRings);
+  };
+  double least = std::numeric_limits<double>::infinity();
+  for (int ring = 0; ring < kRings; ++ring) {
+    cell.chroma = {edge(ring), edge(ring + 1)};
+    least = std::min(least, least_square_distance(box, cell, color.graying));
+  }
+  return least;
+}
+
 /// `color` has all but the box, the words and the cells.
 GaugedColor prepared(GaugedColor color, const Shades& shades) {
   const ColorBox& box = shades.box;
@@ -66,15 +86,15 @@ GaugedColor prepared(GaugedColor color, const Shades& shades) {
   color.hue_sin = static_cast<float>(std::sin(box.hue));
   color.width_cos = static_cast<float>(std::cos(box.half_width));
   color.width_sin = static_cast<float>(std::sin(box.half_width));
-  color.words = shades.kind == Shades::Kind::value ? 0 : shades.words;
+  color.is_point = shades.kind == Shades::Kind::value;
+  color.words = color.is_point ? 0 : shades.words;
   color.reach *= static_cast<float>(shades.kind == Shades::Kind::name ? kNameReach : 1);
   const double faintness = kFaintChroma / std::clamp(box.chroma.low, kFaintChroma / 3, kFaintChroma);
-  color.graying = static_cast<float>(shades.kind == Shades::Kind::value ? 1 : kGraying * faintness);
+  color.graying = static_cast<float>(color.is_point ? 1 : kGraying * faintness);
   color.least = shades.kind == Shades::Kind::word ? color.least : 0;
-  color.blur = shades.kind == Shades::Kind::value ? kMostSpread : 0;
+  color.blur = color.is_point ? kMostSpread : 0;
   for (int cell = 0; cell < CoarseShares::kCells; ++cell) {
-    constexpr double kRounding = 0.05;  // More than the kernel's floats can lose.
-    const double square = least_square_distance(box, coarse_cells()[cell]) - kRounding;
+    const double square = nearest_square(box, coarse_cells()[cell], color) - kGaugeRounding;
     color.cells[cell] =
         static_cast<std::uint8_t>(std::ceil(kFullCell * most_part(std::max(square, 0.0), color)));
   }
@@ -126,7 +146,7 @@ ColorGauge::ColorGauge(std::vector<GaugedColor> colors, bool subject)
   }
 }
 
-void ColorGauge::bound(std::size_t color, const Rows& rows, PerRow<int>& most) const {
+void ColorGauge::bound(std::size_t color, const Rows& rows, int* most) const {
   const GaugedColor& gauged = colors_[color];
   const auto& [segment, first, count] = rows;
   if (subject_) {
@@ -136,18 +156,33 @@ void ColorGauge::bound(std::size_t color, const Rows& rows, PerRow<int>& most) c
     }
     return;
   }
-  if (gauged.words != 0) {
+  // A word has its own share for a bound, a value its cells, and a name the lower of the two.
+  const bool by_cells = gauged.least == 0, by_words = gauged.words != 0;
+  PerRow<int> named;
+  if (by_words) {
     kernels<ContentKernels>().sum_words(checked(segment, segment.words + first, count), count,
-                                        gauged.words, most.data());
+                                        gauged.words, by_cells ? named.data() : most);
   }
-  if (gauged.least == 0) {
-    PerRow<int> near;
+  if (by_cells) {
     kernels<GaugeKernels>().bound(checked(segment, segment.coarse + first, count), count, gauged,
-                                  gauged.words == 0 ? most.data() : near.data());
-    for (std::size_t i = 0; gauged.words != 0 && i < count; ++i) {
-      most[i] = std::min(most[i], near[i]);
-    }
+                                  by_words ? named.data() : nullptr, most);
   }
+}
+
+std::size_t ColorGauge::sift(const Rows& rows, const Sieve& sieve, std::uint32_t* left,
+                             std::size_t count) const {
+  if (!needs_bins_) {
+    return count;
+  }
+  const BinTable* tables = rows.segment.bins + rows.first;
+  const Subject* subjects = subject_ ? rows.segment.subject + rows.first : nullptr;
+  for (std::size_t n = 0; n < count; ++n) {
+    checked(rows.segment, tables + left[n]);  // bound() has checked the subjects.
+  }
+  for (int first = 0; first < BinTable::kSize && count > 0; first += kSiftedBins) {
+    count = kernels<GaugeKernels>().sift(tables, subjects, first, colors_.data(), size(), sieve, left, count);
+  }
+  return count;
 }
 
 void ColorGauge::fetch(const Segment& segment, std::size_t row) const {

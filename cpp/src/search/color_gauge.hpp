@@ -11,13 +11,12 @@
 
 namespace colorhist::detail {
 
-/// At most kScanBlock rows of a segment.
 struct Rows {
   const Segment& segment;
   std::size_t first, count;
 };
 
-/// A value for each of some Rows, with padding.
+/// A value for each row of a block, with padding.
 template <class T>
 using PerRow = std::array<T, kScanBlock + kPadding>;
 
@@ -37,10 +36,14 @@ class ColorGauge {
 
   std::size_t size() const { return colors_.size(); }
 
-  /// Writes the most that each row can hold of one color.
-  void bound(std::size_t color, const Rows& rows, PerRow<int>& most) const;
+  /// Writes the most that each row of a block can hold of one color.
+  void bound(std::size_t color, const Rows& rows, int* most) const;
   /// Whether each row holds just that.
   bool is_bound_exact(std::size_t color) const { return colors_[color].least == 1; }
+
+  /// Keeps those of the `count` rows in `left` that their bins do not rule out, and returns how
+  /// many there are.
+  std::size_t sift(const Rows& rows, const Sieve& sieve, std::uint32_t* left, std::size_t count) const;
 
   /// Starts loading what read() will need.
   void fetch(const Segment& segment, std::size_t row) const;

@@ -1,13 +1,13 @@
 // Ranks images by several colors at once, so that each counts.
 //
-// The score is a harmonic mean of each color's share over its amount, weighted by the amounts. The
-// scarcest color decides it, and where the shares are in proportion it is their sum. It grows with
-// each share, so bounds on the shares bound it, and only rows that may still win are measured.
+// The score is a mean of each color's share over its amount, to the power -2 and weighted by the
+// amounts. The scarcest color decides it, and where the shares are in proportion it is their sum.
+// It grows with each share, so bounds on the shares bound it.
 #pragma once
 
 #include <vector>
 
-#include "search/color_condition.hpp"
+#include "search/color_gauge.hpp"
 
 namespace colorhist::detail {
 
@@ -19,24 +19,17 @@ class ColorRanking {
 
   float score(const Reading& reading) const;
 
-  /// A row's gain is a sum over the colors, which is 0 if it has none and grows with its score.
-  void add_gains(std::size_t color, const PerRow<int>& shares, std::size_t count,
-                 PerRow<float>& gains) const;
-  /// No row with a smaller gain has this score.
-  float least_gain(float score) const;
+  /// A row's cost is a sum over the colors, which falls as its score grows.
+  Demand demand(std::size_t color, int least_share) const;
+  /// No row that costs more has this score.
+  float budget(double score) const;
 
  private:
-  double cost(std::size_t color, double share) const;
+  double mean(const Reading& reading) const;
 
   std::vector<double> amounts_;
   bool capped_;
-  double worst_ = 0;  ///< The cost of having none of the colors.
+  double none_;  ///< The mean for a row that has none of the colors, and scores 0.
 };
-
-/// The rows that meet both conditions, ranked by the colors of the first.
-std::vector<Match> rank_by_colors(const std::vector<Segment>& segments,
-                                  const ColorCondition& wanted, const ColorCondition& unwanted,
-                                  const ColorRanking& ranking, const SearchOptions& options,
-                                  const Execution& execution);
 
 }  // namespace colorhist::detail

@@ -7,7 +7,7 @@
 
 #include "base/parallel.hpp"
 #include "base/require.hpp"
-#include "search/color_ranking.hpp"
+#include "search/color_scan.hpp"
 
 namespace colorhist {
 namespace {
@@ -32,18 +32,22 @@ struct Conditions {
     Verdicts verdicts = first_verdicts(rows);
     wanted.screen(rows, verdicts);
     unwanted.screen(rows, verdicts);
-    std::copy_n(verdicts.begin(), rows.count, mask);
-    std::uint8_t* const end = mask + rows.count;
-    const auto unsure_from = [end](std::uint8_t* at) {
-      void* found = std::memchr(at, kUnsure, end - at);
-      return found == nullptr ? end : static_cast<std::uint8_t*>(found);
-    };
-    for (std::uint8_t *at = unsure_from(mask), *next = at; at != end; at = next) {
-      if (next = unsure_from(at + 1); next != end) {
-        wanted.gauge().fetch(rows.segment, rows.first + (next - mask));
+    std::transform(verdicts.data(), verdicts.data() + rows.count, mask,
+                   [](std::uint8_t verdict) { return verdict == kPasses; });
+    PerRow<std::uint32_t> unsure;
+    std::size_t count = 0;
+    for (const std::uint8_t *at = verdicts.data(), *end = at + rows.count;
+         (at = static_cast<const std::uint8_t*>(std::memchr(at, kUnsure, end - at))) != nullptr; ++at) {
+      unsure[count++] = static_cast<std::uint32_t>(at - verdicts.data());
+    }
+    constexpr std::size_t kLead = 4;
+    for (std::size_t n = 0, fetched = 0; n < count; ++n) {
+      for (; fetched < std::min(n + kLead, count); ++fetched) {
+        wanted.gauge().fetch(rows.segment, rows.first + unsure[fetched]);
+        unwanted.gauge().fetch(rows.segment, rows.first + unsure[fetched]);
       }
-      const std::size_t row = rows.first + (at - mask);
-      *at = wanted.is_met(rows.segment, row) && unwanted.is_met(rows.segment, row) ? 1 : 0;
+      const std::size_t row = rows.first + unsure[n];
+      mask[unsure[n]] = wanted.is_met(rows.segment, row) && unwanted.is_met(rows.segment, row) ? 1 : 0;
     }
   }
 
@@ -120,7 +124,7 @@ std::vector<Match> search_containing(const std::vector<Segment>& segments,
     return rank_by_rest(segments, conditions.unwanted, options, execution);
   }
   const ColorRanking ranking(std::vector(count, 1 / static_cast<double>(count)), false);
-  return rank_by_colors(segments, conditions.wanted, conditions.unwanted, ranking, options,
+  return scan_colors(segments, conditions.wanted, conditions.unwanted, ranking, options,
                         execution);
 }
 
