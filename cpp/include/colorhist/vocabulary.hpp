@@ -19,7 +19,8 @@ std::optional<Rgb> typical_color(std::string_view name);
 std::vector<std::string_view> fine_names(const std::vector<Lab>& colors);
 
 /// The same, with each name a shade of the word given for its color.
-std::vector<std::string_view> fine_names(const std::vector<Lab>& colors, const std::vector<ColorWord>& words);
+std::vector<std::string_view> fine_names(const std::vector<Lab>& colors,
+                                         const std::vector<ColorWord>& words);
 
 /// The basic words, the everyday names, and then the CSS names that are neither.
 std::vector<std::string_view> color_names();

@@ -35,7 +35,8 @@ double least_square_distance(const ColorBox& x, const ColorBox& y, double grayin
   const double lightness = gap(x.l, y.l);
   const double nearest =
       std::sqrt(std::max(x.chroma.low, y.chroma.low) * std::min(x.chroma.high, y.chroma.high));
-  const double chroma = gap(x.chroma, y.chroma) * (y.chroma.high < x.chroma.low ? graying : 1) / (1 + 0.045 * nearest);
+  const double chroma = gap(x.chroma, y.chroma) * (y.chroma.high < x.chroma.low ? graying : 1) /
+                        (1 + 0.045 * nearest);
   const double turn = std::abs(std::remainder(x.hue - y.hue, 2 * kPi));
   const double dullest = std::sqrt(x.chroma.low * y.chroma.low);
   const double hue = 2 * dullest * std::sin(std::max(turn - x.half_width - y.half_width, 0.0) / 2) /

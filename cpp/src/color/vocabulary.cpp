@@ -167,7 +167,8 @@ std::vector<std::string_view> fine_names(const std::vector<Lab>& colors) {
   return fine_names(colors, color_words(colors));
 }
 
-std::vector<std::string_view> fine_names(const std::vector<Lab>& colors, const std::vector<ColorWord>& words) {
+std::vector<std::string_view> fine_names(const std::vector<Lab>& colors,
+                                         const std::vector<ColorWord>& words) {
   require(words.size() == colors.size(), "words must have an entry for each color");
   struct Choice {
     std::string_view name;

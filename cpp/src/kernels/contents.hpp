@@ -13,7 +13,8 @@ struct ContentKernels {
   /// from row to row. Every level gives the same labels.
   void (*label_windows)(const float* shares, int columns, float* owed, std::uint8_t* labels);
 
-  /// For each image, the total share of the words whose bits are set, of which there is one at least. `images` needs no padding.
+  /// For each image, the total share of the words whose bits are set, of which there is one at
+  /// least. `images` needs no padding.
   void (*sum_words)(const WordShares* images, std::size_t count, std::uint32_t words, int* sums);
 
   static const ContentKernels baseline, avx2, avx512;

@@ -27,7 +27,8 @@ void bound_images(const CoarseShares* images, std::size_t count, const GaugedCol
     const Uints sums = lane_sums([&](int image) {
       Words products{};
       for (std::size_t part = 0; part < kParts; ++part) {
-        products += byte_products(load<Words>(images[done + image].of + part * sizeof(Words)), weights[part]);
+        products += byte_products(load<Words>(images[done + image].of + part * sizeof(Words)),
+                                  weights[part]);
       }
       return bits_as<Uints>(products);
     });
@@ -88,7 +89,8 @@ inline Floats cut_part(Floats square, Floats spread, const GaugedColor& color) {
 inline Floats whole(Floats x) { return convert<Floats>(convert<Ints>(x)); }
 
 inline Floats subject_shares(const std::uint8_t* roots) {
-  const auto root = convert<Floats>(convert<Ints>(convert<Vector<std::uint16_t, kLanes>>(load<Vector<std::uint8_t, kLanes>>(roots))));
+  const auto root = convert<Floats>(convert<Ints>(
+      convert<Vector<std::uint16_t, kLanes>>(load<Vector<std::uint8_t, kLanes>>(roots))));
   return whole(root * root * (kFullShare / 65025.0F) + 0.5F);
 }
 
@@ -146,7 +148,9 @@ class Batch {
       measure([&](const Colors& bins) { return square_distance(bins, color); });
     }
     const auto faded = [&](int i, int v) { return faded_part(squares[i][v], color); };
-    const auto cut = [&](int i, int v) { return cut_part(squares[i][v], vectors_[i][v].spreads, color); };
+    const auto cut = [&](int i, int v) {
+      return cut_part(squares[i][v], vectors_[i][v].spreads, color);
+    };
     return (color.fades ? total(faded) : total(cut)) + 1.0F;
   }
 
@@ -203,12 +207,16 @@ std::size_t sift_rows(const BinTable* tables, const Subject* subjects, int first
       return total;
     };
     const Batch batch(tables, subjects, first, own.at, rows + start + kLead);
-    const Floats unread = max(all - add_to(sieve.near + color_count * sieve.stride, batch.shares()), Floats{});
+    const Floats unread =
+        max(all - add_to(sieve.near + color_count * sieve.stride, batch.shares()), Floats{});
     Floats costs{};
     for (std::size_t c = 0; c < color_count; ++c) {
       const Floats most = gather(sieve.most + c * sieve.stride, own.at);
       const float least = colors[c].least;
-      const Floats near = least == 1 ? most : min(add_to(sieve.near + c * sieve.stride, batch.most(colors[c])) + unread, most);
+      const Floats near =
+          least == 1
+              ? most
+              : min(add_to(sieve.near + c * sieve.stride, batch.most(colors[c])) + unread, most);
       costs += cost_of(near + least * (most - near), sieve.demands[c]);
     }
     const std::uint32_t passed = true_lanes(costs <= sieve.budget);
@@ -317,6 +325,7 @@ void measure_image(const GaugedImage& image, const GaugedColor* colors, std::siz
 
 }  // namespace
 
-const GaugeKernels GaugeKernels::COLORHIST_LEVEL = {bound_images, charge_rows, sift_rows, measure_image};
+const GaugeKernels GaugeKernels::COLORHIST_LEVEL = {bound_images, charge_rows, sift_rows,
+                                                    measure_image};
 
 }  // namespace colorhist::detail

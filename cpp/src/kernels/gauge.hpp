@@ -57,7 +57,7 @@ constexpr float kOut = 1e30F;
 /// each row, and those of the colors lie `stride` apart.
 struct Sieve {
   const Demand* demands;
-  float budget;  ///< The most that a row may cost.
+  float budget;     ///< The most that a row may cost.
   const int* most;  ///< For each color, a bound. For a word, it is the word's share.
   int* near;        ///< For each color, the most that the bins read so far count; then their share.
   std::size_t stride;
@@ -67,8 +67,10 @@ struct Sieve {
 constexpr int kSiftedBins = 16;
 
 struct GaugeKernels {
-  /// For each image, the most that its bins can count, up to its limit if there are `limits`. `images` needs no padding.
-  void (*bound)(const CoarseShares* images, std::size_t count, const GaugedColor& color, const int* limits, int* most);
+  /// For each image, the most that its bins can count, up to its limit if there are `limits`.
+  /// `images` needs no padding.
+  void (*bound)(const CoarseShares* images, std::size_t count, const GaugedColor& color,
+                const int* limits, int* most);
 
   /// Takes what each share costs from its budget.
   void (*charge)(const int* shares, std::size_t count, const Demand& demand, float* budgets);

@@ -89,7 +89,8 @@ GaugedColor prepared(GaugedColor color, const Shades& shades) {
   color.is_point = shades.kind == Shades::Kind::value;
   color.words = color.is_point ? 0 : shades.words;
   color.reach *= static_cast<float>(shades.kind == Shades::Kind::name ? kNameReach : 1);
-  const double faintness = kFaintChroma / std::clamp(box.chroma.low, kFaintChroma / 3, kFaintChroma);
+  const double faintness =
+      kFaintChroma / std::clamp(box.chroma.low, kFaintChroma / 3, kFaintChroma);
   color.graying = static_cast<float>(color.is_point ? 1 : kGraying * faintness);
   color.least = shades.kind == Shades::Kind::word ? color.least : 0;
   color.blur = color.is_point ? kMostSpread : 0;
@@ -180,7 +181,8 @@ std::size_t ColorGauge::sift(const Rows& rows, const Sieve& sieve, std::uint32_t
     checked(rows.segment, tables + left[n]);  // bound() has checked the subjects.
   }
   for (int first = 0; first < BinTable::kSize && count > 0; first += kSiftedBins) {
-    count = kernels<GaugeKernels>().sift(tables, subjects, first, colors_.data(), size(), sieve, left, count);
+    count = kernels<GaugeKernels>().sift(tables, subjects, first, colors_.data(), size(), sieve,
+                                         left, count);
   }
   return count;
 }

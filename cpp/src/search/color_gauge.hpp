@@ -43,7 +43,8 @@ class ColorGauge {
 
   /// Keeps those of the `count` rows in `left` that their bins do not rule out, and returns how
   /// many there are.
-  std::size_t sift(const Rows& rows, const Sieve& sieve, std::uint32_t* left, std::size_t count) const;
+  std::size_t sift(const Rows& rows, const Sieve& sieve, std::uint32_t* left,
+                   std::size_t count) const;
 
   /// Starts loading what read() will need.
   void fetch(const Segment& segment, std::size_t row) const;

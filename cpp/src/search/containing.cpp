@@ -37,7 +37,8 @@ struct Conditions {
     PerRow<std::uint32_t> unsure;
     std::size_t count = 0;
     for (const std::uint8_t *at = verdicts.data(), *end = at + rows.count;
-         (at = static_cast<const std::uint8_t*>(std::memchr(at, kUnsure, end - at))) != nullptr; ++at) {
+         (at = static_cast<const std::uint8_t*>(std::memchr(at, kUnsure, end - at))) != nullptr;
+         ++at) {
       unsure[count++] = static_cast<std::uint32_t>(at - verdicts.data());
     }
     constexpr std::size_t kLead = 4;
@@ -47,7 +48,8 @@ struct Conditions {
         unwanted.gauge().fetch(rows.segment, rows.first + unsure[fetched]);
       }
       const std::size_t row = rows.first + unsure[n];
-      mask[unsure[n]] = wanted.is_met(rows.segment, row) && unwanted.is_met(rows.segment, row) ? 1 : 0;
+      mask[unsure[n]] =
+          wanted.is_met(rows.segment, row) && unwanted.is_met(rows.segment, row) ? 1 : 0;
     }
   }
 
@@ -124,8 +126,7 @@ std::vector<Match> search_containing(const std::vector<Segment>& segments,
     return rank_by_rest(segments, conditions.unwanted, options, execution);
   }
   const ColorRanking ranking(std::vector(count, 1 / static_cast<double>(count)), false);
-  return scan_colors(segments, conditions.wanted, conditions.unwanted, ranking, options,
-                        execution);
+  return scan_colors(segments, conditions.wanted, conditions.unwanted, ranking, options, execution);
 }
 
 std::vector<double> color_shares(const std::vector<Segment>& segments,

@@ -25,7 +25,8 @@ inline Words byte_products(Words x, Words y) {
 template <bool Whole, int Start>
 struct Halves {
   static constexpr int at(int i) {
-    return Whole ? (i / 4 * 2 + Start) * 4 + i % 4 : i % 4 / 2 * kLanes + i / 4 * 4 + i % 2 * 2 + Start;
+    return Whole ? (i / 4 * 2 + Start) * 4 + i % 4
+                 : i % 4 / 2 * kLanes + i / 4 * 4 + i % 2 * 2 + Start;
   }
 };
 #endif
