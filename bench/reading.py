@@ -17,11 +17,11 @@ from harness import VERSUS, duration, each, photos, print_table, race, versus
 # isort: split
 import cv2
 import numpy as np
-from PIL import Image, ImageCms
+from PIL import AvifImagePlugin, Image, ImageCms
 
 import colorhist as ch
 from image_files import P3, SRGB, exif, png, rgb_profile
-from internals import find_images, load_pixels
+from internals import describe_file, find_images, load_pixels
 
 SIZES = {"384×256": ("wang", 100), "8–12 MP": ("large", None)}
 
@@ -74,6 +74,51 @@ def profiles(folder: Path) -> None:
             [size, *(f"{duration(t / len(paths))} ({t / base:.2f}×)" for t in best.values())]
         )
     print_table(("`histogram(path)`", "Untagged", "sRGB", "Display P3", "P3 by ImageCms"), rows)
+
+
+def cameras(folder: Path) -> None:
+    """`describe_file` is what `update` does with each file."""
+    import pillow_heif
+    import rawpy
+
+    def develop(path: str) -> object:
+        with rawpy.imread(path) as raw:
+            return raw.postprocess(half_size=True)
+
+    def library(path: str) -> object:
+        if path.lower().endswith(".heic"):
+            return pillow_heif.read_heif(path)
+        with Image.open(path) as image:
+            return image.load()
+
+    pillow_heif.options.DECODE_THREADS = AvifImagePlugin.DEFAULT_MAX_THREADS = 1
+    real = Path(os.environ["COLORHIST_DATA"], "real")
+    raw, heic = str(real / "CRW_0305.CRW"), str(real / "arrow.heic")
+    full = partial(describe_file, heic)
+    rows = [
+        versus(
+            "RAW, against a half-size develop", partial(describe_file, raw), partial(develop, raw)
+        ),
+        versus("HEIC with `previews`, against without", partial(full, True), full),
+    ]
+    print_table(VERSUS, rows)
+
+    with Image.open(photos("large")[0]) as large:
+        photo = large.reduce(2)
+    options = {"png": {"compress_level": 1}, "webp": {"method": 0}, "avif": {"speed": 10}}
+    for suffix, quick in options.items():
+        photo.save(folder / f"a.{suffix}", **quick)
+    rows = []
+    for path in (heic, *(str(folder / f"a.{suffix}") for suffix in options)):
+        count = 2 if path == heic else 6
+        jobs = {
+            "library": each(library, [path] * count),
+            **{str(n): partial(ch.descriptors, [path] * count, threads=n) for n in (1, 2)},
+        }
+        alone, one, two = race(jobs, rounds=3).values()
+        times = duration(alone / count), duration(one / count)
+        rows.append([Path(path).suffix, *times, f"{one / alone - 1:+.0%}", f"{one / two:.2f}×"])
+    print_table(("Format", "Its library's decode", "`describe`", "More", "On 2 threads"), rows)
 
 
 def batch(_: Path) -> None:
@@ -130,7 +175,7 @@ def limits(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    for section in (decoding, profiles, batch, walk, limits):
+    for section in (decoding, profiles, cameras, batch, walk, limits):
         if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
             with tempfile.TemporaryDirectory() as scratch:
                 section(Path(scratch))

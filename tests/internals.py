@@ -32,8 +32,8 @@ from colorhist.index.storage import catalog
 from colorhist.index.storage.catalog import FORMAT_VERSION
 from colorhist.reading import find_images, load_picture, load_pixels, memory
 from colorhist.reading.failures import decoder_versions, failure, is_file_at_fault
-from colorhist.reading.formats import codec_headers, items, jpeg, jpeg_cut, jxl_header
+from colorhist.reading.formats import items, jpeg, jpeg_cut, jxl_header
 from colorhist.reading.formats.exif import Exif
 from colorhist.reading.formats.table import FORMATS
-from colorhist.reading.profiles import icc as icc_parser
+from colorhist.reading.profiles import convert as profiles
 from colorhist.reading.profiles.default_cmyk import press_profile

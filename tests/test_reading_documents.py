@@ -140,6 +140,7 @@ def embedded(kind, data):
         lambda data: data,
         gzip.compress,
         lambda data: data.decode().encode("utf-16"),
+        lambda data: '<?xml version="1.0" encoding="Shift_JIS"?><!--赤-->'.encode("sjis") + data,
         lambda data: b"\xef\xbb\xbf" + data.replace(b"><", b">\r\n<"),
         lambda data: b'\n<?xml version="1.0"?><!--' + b" " * 2000 + b"-->" + data,
         lambda data: b'<!DOCTYPE svg [<!ENTITY c "red">]>' + data.replace(b'"red"', b'"&c;"'),
@@ -222,3 +223,10 @@ def test_a_preview_must_be_sound_and_have_the_pictures_shape():
     cut = with_large_thumbnail(picture, noise(150, 256, 3))[:-5000]
     for data in (with_bars, cut):
         assert load_picture(data, previews=True)[1:] == (1024, 600, False)
+
+
+def test_a_large_heic_is_sampled_for_search():
+    data = heic(scene(600, 1024))
+    picture = load_picture(data, at_least=64)
+    assert picture[1:] == (1024, 600, False)
+    assert gap(picture.pixels, read_image(data)[::3, ::3]) == 0

@@ -34,8 +34,9 @@ def test_ordinary_files(kind, mode):
         data = save(image, kind)
     except (OSError, ValueError):
         pytest.skip("the format has no such mode")
-    has_alpha = Image.open(io.BytesIO(data)).has_transparency_data
-    assert gap(read_image(data), plain(data, "RGBA" if has_alpha else "RGB")) == 0
+    stored = data[data.rindex(b"\x89PNG") :] if kind == "ICO" else data  # its largest icon
+    has_alpha = Image.open(io.BytesIO(stored)).has_transparency_data
+    assert gap(read_image(data), plain(stored, "RGBA" if has_alpha else "RGB")) == 0
 
 
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF", "AVIF"])
@@ -280,6 +281,7 @@ def bmp(words, depth, masks, height=1):
         (16, (0x7C00, 0x03E0, 0x001F, 0x8000)),
         (16, (0xF800, 0x07C0, 0x003E, 0x0001)),
         (32, (0x3FF, 0x3FF << 10, 0x3FF << 20, 3 << 30)),
+        (32, (0xFF << 16, 0xFF00, 0xFF, 0xFF << 24)),
         (32, (0xFF00, 0xFF, 0xFF << 24, 0xFF << 16)),
     ],
 )

@@ -49,6 +49,12 @@ def test_layouts(dtype, planar, blocks, coding):
     assert gap(read_image(data), samples[..., [0, 1, 2, 4]]) == 0
 
 
+@pytest.mark.parametrize("channels", [3, 4])
+def test_predicted_bytes(channels):
+    pixels = noise(37, 45, channels)
+    assert gap(read_image(write(pixels, compression="lzw", predictor=True)), pixels) == 0
+
+
 def test_a_page_of_several_bands():
     pixels = np.tile(noise(30, 1500, 3), (35, 1, 1))
     assert gap(read_image(write(pixels, compression="packbits", rowsperstrip=11)), pixels) == 0

@@ -11,12 +11,14 @@ from contextlib import contextmanager
 from functools import cache
 from typing import IO, Any
 
+import numpy as np
 from PIL import Image
 
 from colorhist.reading.arrays import Pixels
 
 _BLOCK = 1 << 20
 _MARK = 0xA5
+_DECODING_BYTES = 12  # for each pixel
 
 
 def as_pillow(pixels: Pixels, mode: str) -> Image.Image:
@@ -127,7 +129,12 @@ def webp_frames(data: bytes) -> tuple[dict[str, bytes | None], Iterator[tuple[An
     size, _, _, count, mode = decoder.get_info()
     chunks = {"icc_profile": "ICCP", "exif": "EXIF", "xmp": "XMP "}
     info = {key: decoder.get_chunk(name) for key, name in chunks.items()}
-    return info, ((decoder.get_next()[0], size, mode) for _ in range(count))
+
+    def frame(_: int) -> tuple[Any, ...]:
+        _try_allocating(size)
+        return decoder.get_next()[0], size, mode
+
+    return info, map(frame, range(count))
 
 
 def avif_frames(data: bytes) -> tuple[dict[str, Any], Iterator[bytes]]:
@@ -142,6 +149,7 @@ def avif_frames(data: bytes) -> tuple[dict[str, Any], Iterator[bytes]]:
     size, count, mode, profile, _, orientation, _ = decoder.get_info()
 
     def frame(number: int) -> Any:
+        _try_allocating(size)
         try:
             return decoder.get_frame(number, 0)[0]
         except TypeError:  # before there was a limit to lift
@@ -149,6 +157,11 @@ def avif_frames(data: bytes) -> tuple[dict[str, Any], Iterator[bytes]]:
 
     info = {"size": size, "mode": mode, "profile": profile, "orientation": orientation}
     return info, map(frame, range(count))
+
+
+def _try_allocating(size: tuple[int, int]) -> None:
+    """Raises MemoryError where Pillow 11's WebP and AVIF decoders would crash for lack of it."""
+    np.empty((*size, _DECODING_BYTES), np.uint8)
 
 
 def load_tiff(file: IO[bytes]) -> Image.Image:

@@ -43,7 +43,7 @@ def load_pixels(
 
     The type is uint8, uint16, float32 or float64. An array usually comes back as a view of
     itself, so do not write to the result. `channel_order` applies to arrays only. With
-    `at_least`, a JPEG may be decoded at a reduced size whose shorter side is still that long.
+    `at_least`, a JPEG or HEIC may come at a reduced size whose shorter side is still that long.
     """
     return load_picture(image, channel_order=channel_order, at_least=at_least).pixels
 

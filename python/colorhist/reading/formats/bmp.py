@@ -6,8 +6,10 @@ from typing import IO
 
 import numpy as np
 
+from colorhist.reading.arrays import Pixels
 from colorhist.reading.formats.plugins import drop_unused_alpha, load_still
 from colorhist.reading.memory import check_size
+from colorhist.reading.pillow_insides import as_pillow
 from colorhist.reading.raster import Raster, Request, allocate, check_missing, strips
 
 _PLAIN, _FIELDS, _FIELDS_WITH_ALPHA = 0, 3, 6
@@ -43,15 +45,19 @@ def _unpack(data: bytes, depth: int, masks: tuple[int, ...]) -> Raster:
     words = np.ndarray((present, width), f"<u{depth // 8}", data, start, (stride, depth // 8))
     pixels = allocate("RGBA", (width, height))
     pixels[present:] = 0
-    for channel, mask in enumerate(masks):
-        shift = max((mask & -mask).bit_length() - 1, 0)
-        top = max(mask >> shift, 1)
+    if depth == 32 and masks[:3] == _PLAIN_MASKS[:3]:  # the usual layout, in one quick pass
+        as_pillow(pixels[:present], "RGBA").frombytes(words.data, "raw", "BGRA")
+    else:
         for rows in strips(words):
-            values = (words[rows].astype(np.uint32, copy=False) & mask) >> shift
-            pixels[:present][rows, :, channel] = (
-                values if top == 255 else values * (255 / top) + 0.5
-            )
+            for channel, mask in enumerate(masks):
+                pixels[:present][rows, :, channel] = _field(words[rows], mask)
     order = slice(None, None, -1 if signed_height > 0 else 1)
     raster = drop_unused_alpha(Raster(pixels[order], "RGBA" if any(masks[3:]) else "RGB"))
     raster.leave_out(np.broadcast_to(np.arange(height)[order, None] >= present, (height, width)))
     return raster
+
+
+def _field(words: Pixels, mask: int) -> Pixels:
+    """The bits under `mask`, from 0 to 255."""
+    shift = max((mask & -mask).bit_length() - 1, 0)
+    return ((words.astype(np.uint32) & mask) >> shift) * (255 / max(mask >> shift, 1)) + 0.5

@@ -13,6 +13,7 @@ from colorhist.reading.pillow import declared_profile
 from colorhist.reading.profiles.convert import needs_16_bits
 from colorhist.reading.raster import Raster, Request, can_stand_in, from_samples
 
+_OVERSAMPLING = 2
 _OTHER_CODINGS = {b"jpeg": "JPEG", b"j2k1": "JPEG 2000", b"avc1": "H.264", b"vvc1": "H.266"}
 
 
@@ -28,7 +29,7 @@ def decode(file: IO[bytes], request: Request) -> Raster:
     container = pillow_heif.open_heif(data, not needs_16_bits(profile), remove_stride=False)
     picture = container[container.primary_index]
     raster = _thumbnail(picture) if request.previews else None
-    raster = raster or _raster(picture)
+    raster = raster or _raster(picture, request.at_least)
     raster.profile = raster.profile or profile or declared_profile(picture.info)
     return raster
 
@@ -49,7 +50,7 @@ def _thumbnail(picture: Any) -> Raster | None:
     return None
 
 
-def _raster(picture: Any) -> Raster:
+def _raster(picture: Any, at_least: int | None = None) -> Raster:
     check_size(*picture.size)
     data, (width, height) = picture.data, picture.size
     bands, _, depth = picture.mode.partition(";")
@@ -58,7 +59,13 @@ def _raster(picture: Any) -> Raster:
     samples = np.ndarray((height, width, len(bands)), f"<u{size}", data, 0, strides)
     # The memory is libheif's, and lasts only as long as `picture`.
     samples = np.asarray(_Kept(samples, picture))
-    return from_samples(samples, "RGB" if len(bands) > 2 else "L", premultiplied=bands[-1] == "a")
+    # A sample of the pixels spares converting them all. An odd step meets both halves of a fine
+    # pattern. This decides stored bytes.
+    step = max(min(width, height) // (_OVERSAMPLING * at_least) - 1, 0) | 1 if at_least else 1
+    mode = "RGB" if len(bands) > 2 else "L"
+    raster = from_samples(samples[::step, ::step], mode, premultiplied=bands[-1] == "a")
+    raster.full_size = width, height
+    return raster
 
 
 class _Kept:

@@ -45,7 +45,11 @@ def decode(file: IO[bytes], request: Request) -> Raster:
             if raster is None:
                 return _develop(raw)
     except rawpy.LibRawFileUnsupportedError:
-        raise ImageError("it is not camera RAW of a kind that LibRaw reads") from None
+        raise ImageError("it is truncated, or not camera RAW that LibRaw knows") from None
+    except rawpy.LibRawIOError:
+        file.seek(0)
+        file.read()  # raises if the disk is at fault
+        raise ImageError("the camera RAW is truncated or damaged") from None
     except rawpy.LibRawUnsufficientMemoryError:
         raise MemoryError from None
     raster.profile = raster.profile or _camera_space(file)

@@ -21,6 +21,7 @@ SIDE = 1024
 
 _SVG = "{http://www.w3.org/2000/svg}"
 _INSIDE = re.compile(r"\s*data:[^,#]*,")
+_ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["'](?!(?i:utf))([\w-]+)""")
 _MOST_BYTES = 256 << 20
 _DEEPEST = 200  # resvg recurses, on a thread's small stack
 _CSS_DPI = 96
@@ -56,7 +57,12 @@ def _parse(file: IO[bytes]) -> ElementTree.Element:
     data = (gzip.GzipFile(fileobj=file) if is_packed else file).read(_MOST_BYTES + 1)
     if len(data) > _MOST_BYTES:
         raise ImageError(f"the SVG is over the limit of {_MOST_BYTES >> 20} MiB")
-    root = ElementTree.fromstring(data.lstrip())  # which loads no external entity
+    data = data.lstrip()
+    declared = _ENCODING.match(data)  # the parser knows no multi-byte ones but Unicode's
+    try:
+        root = ElementTree.fromstring(data.decode(declared[1].decode()) if declared else data)
+    except ElementTree.ParseError as error:  # also for an external entity, which is never loaded
+        raise ImageError(f"it is not well-formed SVG ({error})") from None
     if root.tag == "svg":  # as copied out of a web page
         for element in root.iter():
             element.tag = element.tag if "}" in element.tag else _SVG + element.tag

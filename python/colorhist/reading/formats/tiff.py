@@ -18,6 +18,7 @@ from colorhist.reading.formats.tiff_blocks import (
     BITS,
     BYTEWISE,
     COMPRESSION,
+    DECODABLE,
     EXTRA_SAMPLES,
     PHOTOMETRIC,
     SAMPLE_FORMAT,
@@ -49,6 +50,7 @@ _TYPES = {
     **{(_FLOAT, 8 * n): f"f{n}" for n in (2, 4, 8)},
 }
 _UNSPECIFIED, _PREMULTIPLIED = 0, 1
+_MOST_SAMPLES = 6  # that Pillow takes without logging an error
 _MOST_PAGES = 16  # looked at, to find one that is not a thumbnail
 
 
@@ -152,8 +154,9 @@ def _from_samples(
 
 def _from_pillow(page: Directory, blocks: Blocks) -> Raster:
     try:
-        if page.number(SAMPLE_FORMAT) == _FLOAT or page.number(SAMPLES) > 6:
-            raise SyntaxError("samples that Pillow was not told of, or logs an error for")
+        is_odd = page.number(SAMPLE_FORMAT) == _FLOAT or page.number(SAMPLES) > _MOST_SAMPLES
+        if is_odd or page.number(COMPRESSION, 1) not in DECODABLE:
+            raise SyntaxError("not for Pillow")
         image = blocks.image()
     except SyntaxError as error:
         raise ImageError(

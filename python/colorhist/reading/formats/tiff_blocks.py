@@ -30,7 +30,9 @@ _FRACTIONS = (529, 532)
 _PLAIN, _OLD_JPEG, _JPEG = 1, 6, 7
 _PREDICTING = (5, 8, 32946, 34925, 50000)  # LZW, Deflate twice, LZMA and Zstandard
 BYTEWISE = (_PLAIN, 32773, *_PREDICTING)
+DECODABLE = (*BYTEWISE, 2, 3, 4, _OLD_JPEG, _JPEG, 32771, 32809)  # also fax and ThunderScan
 _DIFFERENCES, _FLOAT_DIFFERENCES = 2, 3
+_MODELS = {1: 1, 3: 2, 4: 5}  # by number of samples, one that Pillow leaves as it is
 _BAND = 4 << 20  # bytes decoded at a time
 
 
@@ -132,6 +134,13 @@ class Blocks:
         self, numbers: list[int], height: int, dtype: np.dtype[np.generic], each: int
     ) -> Pixels:
         """Blocks that lie one below the other, as (row, column, sample)."""
+        predictor = self._page.number(_PREDICTOR) if self._coding in _PREDICTING else 0
+        if predictor == _DIFFERENCES and dtype.itemsize == 1 and each in _MODELS:
+            # The usual case, in which libtiff is quicker than NumPy at adding up.
+            tags = {WIDTH: [self._wide], HEIGHT: [height], BITS: [8] * each, SAMPLES: [each]}
+            tags |= {PHOTOMETRIC: [_MODELS[each]], _PREDICTOR: [predictor]}
+            image = self._load(numbers, tags, is_tiled=False)
+            return np.frombuffer(image.tobytes(), np.uint8).reshape(height, -1, each)
         if self._coding == _PLAIN and self._page.number(_FILL_ORDER) != 2:
             data = b"".join(
                 [self._read(number)[: self._high * self._row_size] for number in numbers]
@@ -140,7 +149,6 @@ class Blocks:
             tags = {WIDTH: [self._row_size], HEIGHT: [height], BITS: [8], PHOTOMETRIC: [1]}
             data = self._load(numbers, tags, is_tiled=False).tobytes()
         rows: Pixels = np.frombuffer(data, np.uint8, height * self._row_size).reshape(height, -1)
-        predictor = self._page.number(_PREDICTOR) if self._coding in _PREDICTING else 0
         order, size = self._page.order, dtype.itemsize
         if predictor == _FLOAT_DIFFERENCES:  # a row has each sample's first byte, then its second
             summed = rows.reshape(height, -1, each).cumsum(axis=1, dtype=np.uint8)

@@ -7,7 +7,7 @@ import numpy as np
 
 from colorhist.errors import ImageError
 from colorhist.reading.animations import first_picture
-from colorhist.reading.memory import check_size, is_capped, is_short
+from colorhist.reading.memory import check_size, is_short
 from colorhist.reading.pillow import declared_orientation, declared_profile
 from colorhist.reading.pillow_insides import webp_frames
 from colorhist.reading.raster import Raster, Request
@@ -61,7 +61,7 @@ def _ends_in_spare_zeros(data: bytes) -> bool:
     try:
         next(webp_frames(head + short)[1])
     except OSError:
-        if is_capped() and is_short():
+        if is_short():
             raise MemoryError from None
         return False
     return True

@@ -11,6 +11,8 @@ from colorhist.reading.profiles.light import from_light
 from colorhist.reading.profiles.spaces import SRGB, Floats, encode_srgb, to_xyz
 from colorhist.reading.raster import padded
 
+_BRIGHTEST = 1e9  # in multiples of white; more could overflow
+
 
 class ShaperTransform:
     """The conversion from one such space. Colors beyond sRGB are clipped, as ImageCms does."""
@@ -48,10 +50,10 @@ class ShaperTransform:
 
     def _light(self, strip: Pixels) -> Pixels:
         if strip.dtype.kind == "f":
-            planes = [curve(strip[..., i]) for i, curve in enumerate(self._curves)]
-        else:
-            planes = [table.take(strip[..., i]) for i, table in enumerate(self._linear_16)]
-        return np.stack(planes)
+            with np.errstate(all="ignore"):
+                planes = [curve(strip[..., i]) for i, curve in enumerate(self._curves)]
+            return np.nan_to_num(np.stack(planes)).clip(-_BRIGHTEST, _BRIGHTEST)
+        return np.stack([table.take(strip[..., i]) for i, table in enumerate(self._linear_16)])
 
     @cached_property
     def _linear_16(self) -> Floats:
