@@ -1,40 +1,34 @@
-"""What each part of the descriptor adds: mAP with that part left out, by the tests' NumPy model."""
+"""What each part of the look adds: mAP with that part left out, by the tests' NumPy model."""
 
-from harness import photos, print_table  # isort: skip
+from harness import print_table  # isort: skip
 
 import numpy as np
 
-import colorhist as ch
+import naive_descriptor as naive
 from colorhist.evaluation import mean_average_precision
-from naive_descriptor import measure, shrink, similarities
+from search_quality import SETS, Labeled
 
 VARIANTS = {
     "Everything": {},
-    "No tempering": {"power": 1},
-    "No activity levels": {"split": False},
-    "No patterns at full size": {"texture": np.r_[35:86]},
-    "No patterns at half size": {"texture": np.r_[:35, 70:86]},
-    "No edges": {"texture": np.r_[:70]},
-    "No patterns or edges": {"texture": slice(0)},
-    "Lightness counted in full": {"lightness": 1},
-    "Radius 10": {"radius": 10},
+    "No whole image": {"whole": 0},
+    "No subject": {"subject": 0},
+    "No texture": {"texture": 0},
+    "No layout": {"layout": 0},
 }
 
 
-def column(folder: str) -> list[str]:
-    paths = photos(folder)
-    items = []
-    for path in paths:
-        image = ch.read_image(path)
-        scale = min((24576 / image[..., 0].size) ** 0.5, 1)
-        items.append(measure(shrink(image, *(round(side * scale) for side in image.shape[:2]))))
-    labels = [path.parent.name for path in paths]
-    return [
-        f"{mean_average_precision(similarities(items, **options), labels):.3f}"
-        for options in VARIANTS.values()
-    ]
+def column(items: Labeled) -> list[str]:
+    measured = ((name, naive.measure(naive.to_working_size(image))) for name, image in items)
+    classes, measures = zip(*measured, strict=True)
+    fitted = naive.tables()
+
+    def figure(options: dict[str, int]) -> str:
+        looks = np.array([naive.look(item, fitted, **options) for item in measures])
+        return f"{mean_average_precision(naive.similarities(looks), classes):.3f}"
+
+    return list(map(figure, VARIANTS.values()))
 
 
 if __name__ == "__main__":
-    rows = zip(VARIANTS, column("wang"), column("vistex"), strict=True)
-    print_table(("mAP", "Wang", "VisTex"), rows)
+    columns = (column(items()) for items in SETS.values())
+    print_table(("mAP", *SETS), zip(VARIANTS, *columns, strict=True))

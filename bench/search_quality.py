@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from harness import photos, print_table  # isort: skip
@@ -12,12 +13,14 @@ from numpy.typing import NDArray
 from PIL import Image
 
 import colorhist as ch
-from colorhist.evaluation import average_precisions, knn_accuracy
+from colorhist.evaluation import mean_average_precision
 
 Scores = NDArray[np.float64]
+Pixels = NDArray[np.uint8]
+Labeled = Iterator[tuple[str, Pixels]]
 
 
-def opencv(images: Sequence[NDArray[np.uint8]], hsv: bool) -> Scores:
+def opencv(images: Sequence[Pixels], hsv: bool) -> Scores:
     """Bhattacharyya coefficients."""
     bins, ranges = ([8, 12, 3], [0, 180, 0, 256, 0, 256]) if hsv else ([8, 8, 8], [0, 256] * 3)
     converted = (cv2.cvtColor(image, cv2.COLOR_RGB2HSV) if hsv else image for image in images)
@@ -36,26 +39,82 @@ def searched(described: Sequence[ch.Descriptor], expand: bool) -> Scores:
     return scores
 
 
-def ranking(folder: str) -> None:
-    paths = photos(folder)
-    images = [ch.read_image(path) for path in paths]
-    classes = np.unique([path.parent.name for path in paths], return_inverse=True)[1]
+def labeled(folder: str) -> Labeled:
+    return ((path.parent.name, ch.read_image(path)) for path in photos(folder))
+
+
+def relit(image: Pixels, random: np.random.Generator) -> Pixels:
+    mean, contrast = image.mean((0, 1)), random.uniform(0.75, 1.25)
+    gains = random.uniform(0.85, 1.15) * random.uniform(0.97, 1.03, 3)
+    return (((image - mean) * contrast + mean) * gains).clip(0, 255).astype(np.uint8)
+
+
+def materials() -> Labeled:
+    """Each VisTex texture from 18 distances, the farthest 5 times the nearest, in changing light."""
+    random, tiles = np.random.default_rng(0), list(labeled("vistex"))
+    for first in range(0, len(tiles), 16):
+        names, parts = zip(*tiles[first : first + 16], strict=True)
+        whole = Image.fromarray(np.vstack([np.hstack(parts[i : i + 4]) for i in range(0, 16, 4)]))
+        for side in np.geomspace(80, 400, 18):
+            x, y = random.random(2) * (512 - side)
+            view = whole.resize((200, 200), box=(x, y, x + side, y + side))
+            yield names[0], relit(np.asarray(view), random)
+
+
+def pasted() -> Labeled:
+    """Each view of each object before a part of another photo, in changing light."""
+    random, backdrops = np.random.default_rng(0), photos("bsds")
+    for (name, image), (_, mask), path in zip(
+        labeled("objects"), labeled("object-masks"), backdrops, strict=False
+    ):
+        backdrop = ch.read_image(path)[: len(image), : len(image)]
+        yield name, relit(np.where(np.atleast_3d(mask)[..., :1] > 127, image, backdrop), random)
+
+
+SETS: dict[str, Callable[[], Labeled]] = {
+    "Wang": partial(labeled, "wang"),
+    "Objects": partial(labeled, "objects"),
+    "VisTex": partial(labeled, "vistex"),
+    "Materials": materials,
+    "Pasted": pasted,
+}
+
+
+def ranking(items: Labeled) -> dict[str, float]:
+    """Each method's mAP."""
+    classes, images = zip(*items, strict=True)
     described = ch.descriptors(images, threads=1)
+    vectors = {dim: ch.embed(described, dim=dim, threads=1) for dim in (256, 128, 64)}
+    methods = {
+        "Adaptive histogram": -ch.pairwise_distances(ch.histograms(images, threads=1), threads=1),
+        "OpenCV, RGB 8×8×8": opencv(images, hsv=False),
+        "OpenCV, HSV 8×12×3": opencv(images, hsv=True),
+        "`search`": searched(described, expand=False),
+        "`search`, `expand=True`": searched(described, expand=True),
+        **{f"`embed`, {dim} values": rows @ rows.T for dim, rows in vectors.items()},
+    }
+    return {name: mean_average_precision(scores, classes) for name, scores in methods.items()}
 
-    def row(name: str, scores: Scores) -> list[str]:
-        precisions = average_precisions(scores, classes)
-        halves = (precisions[classes % 2 == half].mean() for half in (0, 1))
-        figures = precisions.mean(), *halves, knn_accuracy(scores, classes, k=1)
-        return [name, *(f"{figure:.3f}" for figure in figures)]
 
-    rows = (
-        row("Adaptive histogram", -ch.pairwise_distances(ch.histograms(images, threads=1))),
-        row("OpenCV, RGB 8×8×8", opencv(images, hsv=False)),
-        row("OpenCV, HSV 8×12×3", opencv(images, hsv=True)),
-        row("`search`", searched(described, expand=False)),
-        row("`search`, `expand=True`", searched(described, expand=True)),
-    )
-    print_table((folder, "mAP", "Tuning half", "Other half", "Top 1"), rows)
+def marks(counts: Sequence[int]) -> Iterator[list[object]]:
+    """mAP on the rest of Wang, before and after marking the first hits by their class."""
+    classes, images = zip(*labeled("wang"), strict=True)
+    described, index = ch.descriptors(images, threads=1), ch.Index()
+    index.add(range(len(images)), described)
+
+    def precisions(query: int, count: int) -> Iterator[float]:
+        find = partial(index.search, described[query], k=len(index), threads=1)
+        right, before = np.equal(classes, classes[query]), [hit.id for hit in find()]
+        like, unlike = (
+            [described[i] for i in before[1 : count + 1] if right[i] == same] for same in (1, 0)
+        )
+        for ids in (before, [hit.id for hit in find(like=like, unlike=unlike)]):
+            ranks = 1 + np.flatnonzero(right[ids][~np.isin(ids, before[: count + 1])])
+            yield np.mean(np.arange(1, len(ranks) + 1) / ranks)
+
+    for count in counts:
+        means = np.mean([list(precisions(query, count)) for query in range(len(index))], 0)
+        yield [count, *(f"{mean:.3f}" for mean in means)]
 
 
 def resaved(image: Image.Image) -> bytes:
@@ -93,8 +152,11 @@ def embedding(folder: str) -> list[str]:
 
 
 if __name__ == "__main__":
-    ranking("wang")
-    ranking("vistex")
+    columns = [ranking(items()) for items in SETS.values()]
+    print_table(
+        ("mAP", *SETS), ([name, *(f"{of[name]:.3f}" for of in columns)] for name in columns[0])
+    )
+    print_table(("Hits marked", "mAP before", "After"), marks([3, 20]))
     print_table(("Query", "Original comes first"), copies(photos("wang")))
     header = "Mean error", "64", "128", "256", "512", "Top 10 in top 30, at 256"
     print_table(header, map(embedding, ("wang", "bsds", "vistex")))

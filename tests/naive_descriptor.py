@@ -127,13 +127,13 @@ def unit(values):
     return values / np.linalg.norm(values, axis=-1, keepdims=True)
 
 
-def colors(item, landmarks, power=1 / 4):
+def colors(item, landmarks):
     """The tempered shares of the landmarks in the whole image, and in its subject."""
     x, y = warp(item.lab), landmarks / 4
     squares = (y * y).sum(0) - 2 * x @ y
     weights = np.square(np.square((1 - (squares - squares.min(1, keepdims=True)) / 81).clip(0)))
     whole, center, rim = item.shares @ (weights / weights.sum(1, keepdims=True))
-    return unit(np.array([whole, center * (center / (center + rim + 1e-30)) ** 2]) ** power)
+    return unit(np.array([whole, center * (center / (center + rim + 1e-30)) ** 2]) ** 0.25)
 
 
 def capped(values, knee):
@@ -141,9 +141,9 @@ def capped(values, knee):
     return values / np.sqrt(1 + values @ values / knee**2)
 
 
-def look(item, fitted, *, whole=0.8, subject=0.75, texture=1.0, layout=1.0, power=1 / 4):
+def look(item, fitted, *, whole=0.8, subject=0.75, texture=1.0, layout=1.0):
     """A vector of length LENGTH."""
-    tempered = colors(item, fitted["kLandmarks"], power) - fitted["kUsualColors"] / 4096
+    tempered = colors(item, fitted["kLandmarks"]) - fitted["kUsualColors"] / 4096
     whitened = fitted["kTextureAxes"] @ (item.texture - fitted["kUsualTexture"]) / 8192
     busy = np.sqrt(max(1 - (item.texture[70] / 160) ** 2, 0))
     grid = (item.grid - item.grid.mean()) / (128 * 6 * 2**0.5)
@@ -156,6 +156,25 @@ def look(item, fitted, *, whole=0.8, subject=0.75, texture=1.0, layout=1.0, powe
         layout * capped(folded, 1.2),
     )
     return (LENGTH * unit(np.concatenate(parts))).clip(-128, 127)
+
+
+def columns(looks, fitted):
+    """The stored forms of looks whose values are whole numbers."""
+    gists = np.floor(looks @ (fitted["kGistAxes"].T / 512) + 0.5)
+    codes = ((gists[:, :16] + 56) // 7).clip(0, 15).astype(np.uint8)
+    return {
+        "sketch": codes[:, :8] | codes[:, 8:] << 4,
+        "gist": gists.astype(np.int8).view(np.uint8),
+        "look": looks.astype(np.int8).view(np.uint8),
+    }
+
+
+def refined(wanted, unwanted):
+    """The query for looks that a person has marked."""
+    marked = np.vstack([wanted, *unwanted])
+    ridge = np.eye(len(marked)) * LENGTH**2 / 2
+    targets = np.arange(len(marked)) < len(wanted)
+    return LENGTH * unit(np.linalg.solve(marked @ marked.T + ridge, targets) @ marked)
 
 
 def similarities(looks):

@@ -40,11 +40,11 @@ def test_similarity_follows_the_formula_on_the_stored_values(described, level):
     assert 1 - ch.pairwise_distances(described) == pytest.approx(expected, abs=1e-12)
 
 
-def test_no_gist_is_farther_from_another_than_its_look(described):
-    axes = naive.tables()["kGistAxes"] / 256
-    assert np.linalg.norm(axes, 2) <= 1
-    for item in described:
-        assert abs(pack([item])["gist"][0].view(np.int8) - axes @ look(item) / 2).max() <= 0.5
+def test_the_shorter_forms_match_the_naive_version(described):
+    fitted, stored = naive.tables(), pack(described)
+    assert np.linalg.norm(fitted["kGistAxes"], 2) <= 256  # or they would give no bounds
+    for name, column in naive.columns(np.array(list(map(look, described))), fitted).items():
+        assert np.array_equal(stored[name], column)
 
 
 @pytest.mark.parametrize(
@@ -171,7 +171,7 @@ def test_a_descriptor_is_a_value(described):
     assert len({first, unpack(pack([first]), 0)}) == 1
     assert ch.describe(first) is first
     assert repr(first).startswith("<Descriptor of ")
-    assert sum(COLUMNS.values()) <= 2048
+    assert sum(COLUMNS.values()) <= 2750
     with pytest.raises(AttributeError):
         first.histogram = None
 

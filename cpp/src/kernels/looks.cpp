@@ -173,25 +173,48 @@ int mark_of(const std::uint8_t* marks, std::uint32_t row) {
   return marks[row - within + 4 * lane + within / kLanes];
 }
 
-// Few rows are wanted, so lanes are tested first, 32 at a time, and then the four marks of each.
+// Bit i is set where mark i of 32 is from `start` to `start` + `width`.
+inline std::uint32_t marks_within(const std::uint8_t* marks, std::uint8_t start,
+                                  std::uint8_t width) {
+  std::uint32_t bits = 0;
+#if COLORHIST_LANES == 1
+  for (std::size_t i = 0; i < kGroup; ++i) {
+    bits |= (static_cast<std::uint8_t>(marks[i] - start) <= width ? 1U : 0U) << i;
+  }
+#elif defined(__AVX2__)
+  const auto within = load<Vector<std::uint8_t, 32>>(marks) - start <= width;
+  bits = _mm256_movemask_epi8(bits_as<__m256i>(within));
+#else
+  for (std::size_t i = 0; i < kGroup; i += 16) {
+    const auto within = load<Vector<std::uint8_t, 16>>(marks + i) - start <= width;
+    // The product gathers the top bits of eight bytes in its own top byte.
+    const auto gather = [](std::uint64_t x) {
+      return (x & 0x8080808080808080) * 0x2040810204081 >> 56;
+    };
+    const Lanes<std::uint64_t, decltype(within)> halves(within);
+    bits |= static_cast<std::uint32_t>(gather(halves.at[0]) | gather(halves.at[1]) << 8) << i;
+  }
+#endif
+  return bits;
+}
+
 std::size_t select(const std::uint8_t* marks, std::size_t count, int low, int high,
                    std::uint32_t* rows) {
   const auto start = static_cast<std::uint8_t>(low), width = static_cast<std::uint8_t>(high - low);
   std::size_t size = 0;
-  for (std::size_t first = 0; first < count && low <= high; first += 4 * kGroup) {
-    std::uint32_t lanes = ~0U;
-#if COLORHIST_LANES > 1
-    for (std::size_t lane = 0; lane < kGroup; lane += kLanes) {
-      const auto within = load<Bytes>(marks + first + 4 * lane) - start <= width;
-      lanes ^= true_lanes(bits_as<Ints>(within) == 0) << lane;
+  for (std::size_t first = 0; first < count && low <= high; first += kMarkGroup) {
+    // Few rows are wanted. Listing the words that have any first saves mispredicted branches.
+    std::uint32_t words[kMarkGroup / kGroup], busy = 0;
+    for (std::size_t i = 0; i < kMarkGroup / kGroup; ++i) {
+      words[i] = marks_within(marks + first + i * kGroup, start, width);
+      busy |= (words[i] != 0 ? 1U : 0U) << i;
     }
-#endif
-    for (; lanes != 0; lanes &= lanes - 1) {
-      const std::uint32_t lane = lowest_bit(lanes);
-      const std::size_t row = first + lane / kLanes * kMarkVector + slot_of(lane % kLanes);
-      for (std::size_t k = 0; k < 4; ++k) {
-        rows[size] = static_cast<std::uint32_t>(row + k * kLanes);
-        size += static_cast<std::uint8_t>(marks[first + 4 * lane + k] - start) <= width ? 1 : 0;
+    for (; busy != 0; busy &= busy - 1) {
+      const int word = lowest_bit(busy);
+      for (std::uint32_t bits = words[word]; bits != 0; bits &= bits - 1) {
+        const std::size_t at = first + word * kGroup + lowest_bit(bits);
+        rows[size++] = static_cast<std::uint32_t>(at - at % kMarkVector + at % 4 * kLanes +
+                                                  slot_of(at / 4 % kLanes));
       }
     }
   }

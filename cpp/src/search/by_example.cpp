@@ -81,7 +81,7 @@ class Funnel {
     const auto limit = [&] {
       return static_cast<int>(std::min<double>(query_.bounds.sketch.limit(farthest_), kFarSketch));
     };
-    const std::unique_ptr<std::uint32_t[]> rows(new std::uint32_t[kRun + kPadding]);
+    const std::unique_ptr<std::uint32_t[]> rows(new std::uint32_t[kRun]);
     for (int low = 0, high = kFirstRound; low <= limit(); low = high + 1, high *= 2) {
       for (const Run& run : runs_) {
         checkpoint(execution_);
@@ -133,9 +133,10 @@ class Funnel {
     const double limit = query_.bounds.gist.limit(farthest_);
     std::size_t kept = 0;
     for (std::size_t i = 0; i < count; ++i) {
-      rows[kept] = rows[i];
-      gists[kept] = gists[i];
-      kept += gists[i] <= limit ? 1 : 0;
+      if (gists[i] <= limit) {
+        rows[kept] = rows[i];
+        gists[kept++] = gists[i];
+      }
     }
     count = kept;
     measure(kernels_.compare_looks, query_.look, segment.look + run.first, looks);

@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <numeric>
 
-#include "base/parallel.hpp"
+#include "base/dispatch.hpp"
 #include "colorhist/search.hpp"
+#include "descriptor/gist.hpp"
+#include "kernels/looks.hpp"
 #include "search/top_k.hpp"
 
 namespace colorhist {
@@ -22,27 +25,37 @@ struct Edge {
   double weight;
 };
 
-// Joins each node to its nearest few.
-std::vector<Edge> link(const std::vector<Look>& looks, const Execution& execution) {
+// Joins each node to the few whose gists are nearest. Those of the query are the best matches.
+std::vector<Edge> link(const std::vector<Look>& looks, const std::vector<Gist>& gists) {
   const std::size_t size = looks.size(), degree = std::min(kNeighbors, size - 1);
-  std::vector<Edge> edges(size * degree, {0, 0, -1});
-  // Each node's edges stay in order of weight, and the earlier of two equal ones stays ahead.
-  const auto offer = [&](const Edge& edge) {
-    Edge *const first = &edges[edge.from * degree], *last = first + degree - 1;
-    if (edge.weight > last->weight) {
-      for (; last != first && edge.weight > last[-1].weight; --last) {
+  // With the other node's number in the low half, one comparison of integers also settles ties.
+  std::vector<std::uint64_t> nearest(size * degree, UINT64_MAX);
+  const auto offer = [&](std::size_t node, std::uint64_t key) {
+    std::uint64_t *const first = &nearest[node * degree], *last = first + degree - 1;
+    if (key < *last) {
+      for (; last != first && key < last[-1]; --last) {
         *last = last[-1];
       }
-      *last = edge;
+      *last = key;
     }
   };
-  for (std::size_t node = 0; node < size; ++node) {
-    checkpoint(execution);
-    for (std::size_t other = 0; other < node; ++other) {
-      const double score = similarity(looks[node], looks[other]);
-      offer({node, other, score * score});
-      offer({other, node, score * score});
+  std::vector<std::uint32_t> numbers(size);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  std::vector<std::int32_t> squares(size);
+  for (std::size_t node = 1; node < size; ++node) {
+    kernels<LookKernels>().compare_gists(gists[node].values, gists.data(), numbers.data(), node,
+                                         squares.data());
+    for (std::size_t other = node; other-- > 0;) {
+      const std::uint64_t square = static_cast<std::uint64_t>(squares[other]) << 32;
+      offer(node, square | other);
+      offer(other, other == 0 ? node : square | node);
     }
+  }
+  std::vector<Edge> edges;
+  for (const std::uint64_t key : nearest) {
+    const std::size_t from = edges.size() / degree, to = static_cast<std::uint32_t>(key);
+    const double score = similarity(looks[from], looks[to]);
+    edges.push_back({from, to, score * score});
   }
   return edges;
 }
@@ -94,6 +107,7 @@ std::vector<Match> search_expanded(const std::vector<Segment>& segments, const L
 
   // Copies share a node, or they would be each other's only neighbors.
   std::vector<Look> looks{query};
+  std::vector<Gist> gists{make_gist(query)};
   std::vector<std::size_t> nodes;
   for (const Look* last = &query; nodes.size() < matches.size();) {
     const Match& match = matches[nodes.size()];
@@ -103,12 +117,14 @@ std::vector<Match> search_expanded(const std::vector<Segment>& segments, const L
       }
       last = &look_of(match);
       looks.push_back(*last);
+      const Segment& segment = segments[match.segment];
+      gists.push_back(*checked(segment, segment.gist + match.row));
     }
     nodes.push_back(looks.size() - 1);
   }
 
   if (looks.size() > 2) {
-    const std::vector<double> amounts = diffuse(link(looks, execution), looks.size());
+    const std::vector<double> amounts = diffuse(link(looks, gists), looks.size());
     // Scores rise toward the best one, never past it: the closest match stays first.
     const std::size_t first = std::find(nodes.begin(), nodes.end(), 1) - nodes.begin();
     const double best = matches[first].score;
