@@ -434,3 +434,19 @@ def test_logos_and_flags_give_their_fills(data, suffix, floor):
 def test_bad_options_are_named(name, value):
     with pytest.raises(ch.ArgumentError, match=f"^{name} must"):
         ch.palette(solid(RED), **{name: value})
+
+
+@given(seeds)
+def test_any_small_drawing_gives_a_sound_palette(seed):
+    random = np.random.default_rng(seed)
+    blocks = random.integers(0, 256, (*random.integers(1, 5, 2), 4), np.uint8)
+    blocks[..., 3] = random.choice([40, 255, 255], blocks.shape[:2])
+    size = random.integers(1, 60, 2).tolist()
+    image = np.asarray(Image.fromarray(blocks).resize((99, 99), 0).resize(size, 2))
+    image = image[..., : random.integers(3, 5)]
+    different = len(np.unique(image[..., :3].reshape(-1, 3), axis=0))
+    n = int(random.integers(1, 12))
+    assert len(set(ch.palette(image, n=n).hex)) == min(n, different)
+    for background in (None, "auto"):
+        result = ch.palette(image, background=background)
+        assert 1 <= len(set(result.hex)) == len(result) <= 12

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <numeric>
+#include <utility>
 
 namespace colorhist::detail {
 namespace {
@@ -93,8 +94,8 @@ std::vector<bool> find_blends(std::vector<Bin> bins, const ColorTraits& seen) {
   const Rgb page = std::max_element(bins.begin(), bins.end(), [](const Bin& p, const Bin& q) {
                      return p.share < q.share;
                    })->color;
-  std::stable_sort(order.begin(), order.end(), [&](std::size_t i, std::size_t j) {
-    return gap(bins[i].color, page) < gap(bins[j].color, page);
+  std::sort(order.begin(), order.end(), [&](std::size_t i, std::size_t j) {
+    return std::pair{gap(bins[i].color, page), i} < std::pair{gap(bins[j].color, page), j};
   });
   std::size_t left = order.size();
   for (const std::size_t k : order) {

@@ -19,7 +19,9 @@ constexpr double kPeak = 3;
 // A smaller share can be flat by chance.
 constexpr double kLeastFill = 2e-4;
 // Enough for the most fills that a palette holds, and the blends that look like them.
-constexpr int kMostPeaks = 32;
+constexpr std::size_t kMostFills = 32;
+// After this many peaks that are none, the rest is shading, and not worth the time.
+constexpr int kMostMisses = 6;
 // A stray bin lies mostly along the rim, and is too small to be an outline.
 constexpr double kStrayRim = 0.5;
 constexpr double kStrayShare = 0.02;
@@ -33,7 +35,7 @@ std::vector<Lab> find_fills(const ColorTraits& seen, const std::vector<float>& s
   std::vector<double> untried = plain;
   std::vector<Lab> fills;
   Nearest nearest;
-  for (int tries = 0; tries < kMostPeaks; ++tries) {
+  for (int misses = 0; misses < kMostMisses && fills.size() < kMostFills;) {
     const auto peak = static_cast<std::size_t>(std::max_element(untried.begin(), untried.end()) -
                                                untried.begin());
     if (untried[peak] < kLeastFill) {
@@ -52,6 +54,8 @@ std::vector<Lab> find_fills(const ColorTraits& seen, const std::vector<float>& s
     }
     if (core.weight(0) > kPeak * shell) {
       fills.push_back(seen.traits[peak].exact ? colors[peak] : core.mean(0));
+    } else {
+      ++misses;
     }
   }
   return fills;
