@@ -69,21 +69,25 @@ inline Floats square_distance(const Colors& bins, const GaugedColor& box) {
   return dl * dl + (dc * dc * sh2 + dh2 * sc2) / (sc2 * sh2);
 }
 
-// How much a bin counts, from 0 to 1. ColorGauge bounds both formulas. Both stop short of 0, which
-// keeps their powers clear of subnormal numbers, which are slow.
-inline Floats faded_part(Floats square, const GaugedColor& color) {
-  const Floats depth = 1.0F - square * (1 / (color.reach * color.reach)), twice = depth * depth;
-  return depth > 0.2F ? twice * twice : Floats{};
-}
+/// How bins count less with their squared distance, down to nothing at the `edge`.
+/// ColorGauge bounds this.
+struct Ramp {
+  Ramp() = default;
+  Ramp(Floats spread, const GaugedColor& color) : edge(splat(color.reach * color.reach)) {
+    // The squared distances of a bin's pixels spread about their mean, over a range that grows
+    // with the bin and the reach.
+    const Floats s = min(spread, splat(color.blur));
+    const Floats width = color.fades ? edge : s * (4 * color.reach) + 1e-3F;
+    edge += color.fades ? Floats{} : (width - s * s) * 0.5F;
+    slope = 1.0F / width;
+  }
 
-/// The squared distances of a bin's pixels spread about their mean, over a range that grows with
-/// the bin and the reach.
-inline Floats cut_part(Floats square, Floats spread, const GaugedColor& color) {
-  const Floats s = min(spread, splat(color.blur));
-  const Floats depth = color.reach * color.reach - s * s * 0.5F - square;
-  const Floats part = 0.5F + depth / (s * (4 * color.reach) + 1e-3F);
-  return part > 1e-3F ? min(part, splat(1.0F)) : Floats{};
-}
+  Floats depth(Floats square) const { return min(max((edge - square) * slope, Floats{}), splat(1.0F)); }
+
+  Floats edge, slope;
+};
+
+inline Floats fourth_power(Floats x) { return (x * x) * (x * x); }
 
 /// Whole numbers add up exactly, in any order.
 inline Floats whole(Floats x) { return convert<Floats>(convert<Ints>(x)); }
@@ -118,60 +122,71 @@ class Batch {
       prefetch(tables[later[i]].shares + first);
       const BinTable& table = tables[rows[i]];
       for (int v = 0, bin = first; v < kDepth; ++v, bin += kLanes) {
-        vectors_[i][v] = {bin_colors(table, bin), bin_spreads(table, bin),
-                          subjects == nullptr ? bin_shares(table, bin)
-                                              : subject_shares(subjects[rows[i]].bins + bin)};
+        Bins& bins = vectors_[i][v];
+        bins.colors = bin_colors(table, bin);
+        bins.spreads = bin_spreads(table, bin);
+        bins.shares = subjects == nullptr ? bin_shares(table, bin) : subject_shares(subjects[rows[i]].bins + bin);
       }
     }
   }
 
   Floats shares() const {
-    return total([](int, int) { return splat(1.0F); });
+    return total([](const Bins&) { return splat(1.0F); });
   }
 
   /// The most that these bins count for a color, whatever their words.
-  Floats most(const GaugedColor& color) const {
-    Floats squares[kLanes][kDepth];
-    const auto measure = [&](auto square_to) {
-      for (int i = 0; i < kLanes; ++i) {
-        for (int v = 0; v < kDepth; ++v) {
-          squares[i][v] = square_to(vectors_[i][v].colors) - kGaugeRounding;
-        }
-      }
-    };
+  Floats most(const GaugedColor& color) {
+    if (ramp_of_ == nullptr || color.reach != ramp_of_->reach || color.blur != ramp_of_->blur) {
+      ramp_of_ = &color;
+      each([&](Bins& bins) {
+        bins.ramp = {bins.spreads, color};
+        bins.ramp.edge += kGaugeRounding;
+      });
+    }
     if (color.is_point) {
       const float chroma = color.chroma.low;
       const Colors center{splat(color.l.low), splat(chroma * color.hue_cos),
                           splat(chroma * color.hue_sin), splat(chroma), splat(color.root.low)};
-      measure([&](const Colors& bins) { return distance_squared<float, true>(center, bins); });
+      each([&](Bins& bins) { bins.square = distance_squared<float, true>(center, bins.colors); });
     } else {
-      measure([&](const Colors& bins) { return square_distance(bins, color); });
+      each([box = color](Bins& bins) { bins.square = square_distance(bins.colors, box); });
     }
-    const auto faded = [&](int i, int v) { return faded_part(squares[i][v], color); };
-    const auto cut = [&](int i, int v) {
-      return cut_part(squares[i][v], vectors_[i][v].spreads, color);
-    };
+    const auto cut = [](const Bins& bins) { return bins.ramp.depth(bins.square); };
+    const auto faded = [cut](const Bins& bins) { return fourth_power(cut(bins)); };
     return (color.fades ? total(faded) : total(cut)) + 1.0F;
   }
 
  private:
   static constexpr int kDepth = kSiftedBins / kLanes;
 
+  struct Bins {
+    Colors colors;
+    Floats spreads, shares, square;
+    Ramp ramp;
+  };
+
+  template <class Visit>
+  void each(Visit visit) {
+    for (auto& image : vectors_) {
+      for (Bins& bins : image) {
+        visit(bins);
+      }
+    }
+  }
+
   template <class Part>
   Floats total(Part part) const {
     return lane_sums([&](int i) COLORHIST_INLINE {
       Floats sum{};
       for (int v = 0; v < kDepth; ++v) {
-        sum = fused(part(i, v), vectors_[i][v].shares, sum);
+        sum = fused(part(vectors_[i][v]), vectors_[i][v].shares, sum);
       }
       return sum;
     });
   }
 
-  struct {
-    Colors colors;
-    Floats spreads, shares;
-  } vectors_[kLanes][kDepth];
+  Bins vectors_[kLanes][kDepth];
+  const GaugedColor* ramp_of_ = nullptr;
 };
 
 inline Floats gather(const int* values, const std::uint32_t* rows) {
@@ -206,7 +221,7 @@ std::size_t sift_rows(const BinTable* tables, const Subject* subjects, int first
       }
       return total;
     };
-    const Batch batch(tables, subjects, first, own.at, rows + start + kLead);
+    Batch batch(tables, subjects, first, own.at, rows + start + kLead);
     const Floats unread =
         max(all - add_to(sieve.near + color_count * sieve.stride, batch.shares()), Floats{});
     Floats costs{};
@@ -262,13 +277,14 @@ using Parts = Floats[kVectors];
 inline int measure_alone(OpenBins& bins, const WordShares& words, const GaugedColor& color,
                          Parts& parts) {
   for (int v = 0; v < bins.count; ++v) {
-    const Floats square = square_distance(bins.colors[v], color);
-    parts[v] = color.fades ? faded_part(square, color) : cut_part(square, bins.spreads[v], color);
+    const Floats depth = Ramp(bins.spreads[v], color).depth(square_distance(bins.colors[v], color));
+    const Floats part = color.fades ? fourth_power(depth) : depth;
+    parts[v] = part > kLeastPart ? part : Floats{};
   }
   Floats near{};
   for (int v = 0; v < bins.count; ++v) {
     Floats part = parts[v];
-    if (color.words != 0 && true_lanes(part + color.least > 0.0F) != 0) {
+    if (color.checks_bins && true_lanes(part + color.least > 0.0F) != 0) {
       const Ints named = bins.words(v) & static_cast<std::int32_t>(color.words);
       part = named != 0 ? part : Floats{};
       parts[v] = named != 0 ? max(part, splat(color.least)) : Floats{};
@@ -298,8 +314,7 @@ void measure_image(const GaugedImage& image, const GaugedColor* colors, std::siz
   // A disputed bin goes mostly to the color that it fits best, or that has least to spare.
   float needs[kMaxGauged];
   const auto claim = [&](std::size_t i, int v) {
-    const Floats square = parts[i][v] * parts[i][v];
-    return square * square * needs[i];
+    return fourth_power(parts[i][v]) * needs[i];
   };
   Parts claims = {};
   for (std::size_t i = 0; i < count; ++i) {

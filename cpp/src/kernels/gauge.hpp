@@ -16,6 +16,9 @@ constexpr int kFullCell = 127;
 /// More than floats can lose of a squared distance that matters.
 constexpr float kGaugeRounding = 0.05F;
 
+/// A bin that would count for less does not count. Its powers would be subnormal, and slow.
+constexpr float kLeastPart = 0.002F;
+
 /// A typed color, ready for the kernels. A bin counts by its distance from a box.
 struct GaugedColor {
   struct Ends {
@@ -32,7 +35,8 @@ struct GaugedColor {
 
   bool is_point;  ///< Whether the box is one color, to which the distance is plain CIE94.
 
-  std::uint32_t words;  ///< A bit for each word that a bin must have one of, or 0 for any.
+  bool checks_bins;  ///< Whether each bin must have one of the words, and not just the image.
+  std::uint32_t words;  ///< A bit for each word that its pixels may have, or 0 for any.
   float least;          ///< What a pixel with such a word counts for, however far from the box.
   float amount;         ///< How much of it is wanted, which is its claim on a disputed bin.
 

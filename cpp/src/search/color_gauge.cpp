@@ -23,11 +23,11 @@ constexpr double kNameReach = 0.65;
 /// counts this many times, and more for a name with under kFaintChroma, which lies near gray.
 constexpr double kGraying = 2, kFaintChroma = 20;
 /// The widest that a bin is taken to be. Few are wider, and allowing for them loosens every bound.
-constexpr float kMostSpread = 5;
+constexpr float kMostSpread = 4;
 /// Where the weight of a pixel fades to nothing. It is a half at 0.4 of this.
 constexpr float kFadingReach = 28;
 /// What the least typical shade of a word weighs.
-constexpr float kLeastTypical = 0.1F;
+constexpr float kLeastTypical = 0.15F;
 /// The same in a subject, whose words allow for how things photograph.
 constexpr float kLeastTypicalOfSubject = 0.8F;
 
@@ -44,14 +44,11 @@ Shades find_shades(const ColorShare& given) {
 /// The most that the kernel counts a bin at this squared distance or beyond.
 double most_part(double square, const GaugedColor& color) {
   const double reach = color.reach, blur = color.blur, depth = reach * reach - square;
-  if (color.fades) {
-    return depth > 0.19 * reach * reach ? std::pow(depth / (reach * reach), 4) : 0;
-  }
   // Beyond the reach, a wider bin counts for more, until half its squared spread passes the gap.
   const double spread = std::min(blur, std::sqrt(std::max(-2 * depth, 0.0)));
-  return depth >= 0
-             ? 1
-             : std::max(0.5 + (depth - spread * spread / 2) / (4 * reach * spread + 1e-3), 0.0);
+  const double cut = depth >= 0 ? 1 : 0.5 + (depth - spread * spread / 2) / (4 * reach * spread + 1e-3);
+  const double part = color.fades ? std::pow(std::max(depth, 0.0) / (reach * reach), 4) : cut;
+  return part > kLeastPart ? part : 0;
 }
 
 /// No bin of the cell has a smaller squared distance. Narrow rings of it have tighter bounds.
@@ -74,7 +71,7 @@ double nearest_square(const ColorBox& box, ColorBox cell, const GaugedColor& col
 }
 
 /// `color` has all but the box, the words and the cells.
-GaugedColor prepared(GaugedColor color, const Shades& shades) {
+GaugedColor prepared(GaugedColor color, const Shades& shades, bool subject) {
   const ColorBox& box = shades.box;
   const auto ends = [](double low, double high) {
     return GaugedColor::Ends{static_cast<float>(low), static_cast<float>(high)};
@@ -89,9 +86,11 @@ GaugedColor prepared(GaugedColor color, const Shades& shades) {
   color.is_point = shades.kind == Shades::Kind::value;
   color.words = color.is_point ? 0 : shades.words;
   color.reach *= static_cast<float>(shades.kind == Shades::Kind::name ? kNameReach : 1);
+  // The words of a subject allow for dull lighting, and keep grays out better than its bins could.
+  color.checks_bins = shades.kind == Shades::Kind::word || (!color.is_point && !subject);
   const double faintness =
       kFaintChroma / std::clamp(box.chroma.low, kFaintChroma / 3, kFaintChroma);
-  color.graying = static_cast<float>(color.is_point ? 1 : kGraying * faintness);
+  color.graying = static_cast<float>(color.checks_bins ? kGraying * faintness : 1);
   color.least = shades.kind == Shades::Kind::word ? color.least : 0;
   color.blur = color.is_point ? kMostSpread : 0;
   for (int cell = 0; cell < CoarseShares::kCells; ++cell) {
@@ -120,7 +119,7 @@ ColorGauge ColorGauge::counting(const std::vector<ColorShare>& colors, double to
   common.least = common.amount = 1;
   std::vector<GaugedColor> all(colors.size());
   std::transform(colors.begin(), colors.end(), all.begin(),
-                 [&](const ColorShare& given) { return prepared(common, find_shades(given)); });
+                 [&](const ColorShare& given) { return prepared(common, find_shades(given), subject); });
   return {std::move(all), subject};
 }
 
@@ -132,7 +131,7 @@ ColorGauge ColorGauge::weighing(const std::vector<ColorShare>& colors, bool subj
   std::vector<GaugedColor> all;
   for (const ColorShare& given : colors) {
     common.amount = static_cast<float>(given.share);
-    all.push_back(prepared(common, find_shades(given)));
+    all.push_back(prepared(common, find_shades(given), subject));
   }
   return {std::move(all), subject};
 }
