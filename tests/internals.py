@@ -23,6 +23,7 @@ from colorhist.cli.commands import search as search_command
 from colorhist.display.cards import Card, card_html
 from colorhist.display.sheet import Section, contact_sheet
 from colorhist.display.text import percent, printable
+from colorhist.index.search import searchable
 from colorhist.index.search.by_colors import search_colors
 from colorhist.index.search.by_example import search
 from colorhist.index.search.containing import meeting, search_containing

@@ -110,6 +110,20 @@ def test_forgetting_a_folder_forgets_its_bad_files(cli, monkeypatch):
     assert cli("index", "shop").rows[0][0] == "1"
 
 
+def test_a_missing_extra_takes_one_line_without_an_index_too(cli, monkeypatch):
+    def palette(image, **options):
+        if "phone" in image:
+            raise ch.MissingExtraError.for_extra("HEIC", "heif")
+        return ch.Histogram.from_colors(["red"])
+
+    fill("shop", [0])
+    fill("shop/phone", range(3))
+    monkeypatch.setattr(ch, "palette", palette)
+    [line] = cli("palette", "shop").err.splitlines()
+    assert line.startswith("Skipped 3 files in 'shop'")
+    assert "colorhist[heif]" in line
+
+
 def test_a_missing_extra_takes_one_line(cli, cached, monkeypatch):
     def fail(path):
         raise ch.MissingExtraError.for_extra("HEIC", "heif")

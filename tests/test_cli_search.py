@@ -1,5 +1,6 @@
 """`colorhist search` and `colorhist index`."""
 
+import csv
 import os
 import shutil
 import socket
@@ -54,6 +55,55 @@ def test_search_by_example_ranks_as_the_library_does(cli, album, option):
 def test_text_from_a_piped_query(cli, shop):
     result = cli("search", "-", shop, "--min-score", 0.99, stdin=Path("shop/red.png").read_bytes())
     assert result.rows == [["1.0000", os.path.join("shop", "red.png")]]
+
+
+def test_conditions_limit_every_kind_of_search(cli, shop):
+    def found(*arguments):
+        return names(cli("search", *arguments, "--json"))
+
+    assert found("shop/red.png", shop, "--containing", "green") == ["flag.png"]
+    assert found("shop/red.png", shop, "--region", "--excluding", "red") == ["sea.png"]
+    assert found("--colors", "red", shop, "--containing", "white:50%") == ["door.png"]
+    stripes("shop/gray.png", WHITE, (90, 90, 90))
+    assert found("shop/red.png", shop, "--monochrome") == ["gray.png"]
+    everything = found("shop/red.png", shop, "--no-monochrome")
+    assert len(everything) == 4
+    assert found("shop/red.png", shop, "--no-monochrome", "--offset", 1, "-k", 2) == everything[1:3]
+    cli("index", shop, "--index", "kept")
+    assert found("shop/red.png", "--index", "kept", "--containing", "green") == ["flag.png"]
+
+
+def test_a_color_hit_tells_its_shares(cli, shop):
+    [hit] = cli("search", "--colors", "red,green", shop, "-k", 1, "--json").json
+    assert hit["shares"] == pytest.approx({"red": 0.5, "green": 0.5}, abs=0.01)
+
+
+def test_marks_steer_a_search(cli, shop):
+    marks = "--like", "shop/deep/sea.png", "--unlike", "shop/deep/flag.png"
+    plain, steered = (names(cli("search", "shop/red.png", shop, *m, "--json")) for m in ((), marks))
+    assert plain.index("flag.png") < plain.index("sea.png")
+    assert steered.index("flag.png") > steered.index("sea.png")
+
+
+def test_stats_count_images_by_color(cli, shop):
+    counts = {name: int(count) for name, count, _ in cli("stats", shop).rows}
+    assert [counts[name] for name in ("all", "monochrome", "red", "blue", "pink")] == [
+        4,
+        0,
+        3,
+        1,
+        0,
+    ]
+    assert cli("stats", shop, "--containing", "green").rows[0][:2] == ["all", "1"]
+
+
+def test_stats_give_each_image_a_row_in_which_its_name_stays_text(cli):
+    stripes("=1+1/a,b.png", RED, RED, RED, BLUE)
+    [row] = csv.DictReader(cli("stats", "=1+1", "--csv").out.splitlines())
+    assert row["id"] == os.path.join(".", "=1+1", "a,b.png")
+    assert (row["width"], row["height"], row["red"], row["subject"]) == ("40", "20", "0.75", "red")
+    [entry] = cli("stats", "=1+1", "--json").json
+    assert (entry["blue"], entry["monochrome"]) == (0.25, False)
 
 
 def test_search_by_mix(cli, shop):
@@ -113,7 +163,10 @@ def test_search_by_region_gives_boxes(cli, album):
         ("shop", "what to find"),
         ("shop/red.png", "where to search"),
         ("shop/red.png shop --colors red", "no QUERY"),
-        ("shop --colors red --containing red", "together"),
+        ("shop --colors red --like shop/red.png", "together"),
+        ("shop --containing red --expand", "say what to find"),
+        ("shop/red.png shop --subject", "goes with"),
+        ("shop/red.png shop --offset -1", "offset"),
         ("shop --colors red --expand", "together"),
         ("shop/red.png shop --region --expand", "together"),
         ("shop/red.png shop --tolerance 3", "goes with"),

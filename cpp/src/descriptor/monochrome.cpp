@@ -19,8 +19,8 @@ constexpr double kPatches = 768;
 constexpr int kPieces = 12;
 
 // In CIE94 units. `python bench/facts_quality.py` shows what they let through.
-constexpr double kMostCast = 10;    ///< The mean chroma of a cast of any hue.
-constexpr double kMostSepia = 38;   ///< And of a brown one.
+constexpr double kMostCast = 10;    ///< The chroma of a cast of any hue.
+constexpr double kMostSepia = 42;   ///< And of a brown one.
 constexpr double kMostStray = 1.0;  ///< From the tint, counting only what neighbors agree on.
 constexpr double kSpot = 4.5;       ///< A patch this far from the tint has a color of its own.
 constexpr double kMostSpots = 0.004;
@@ -104,7 +104,8 @@ bool is_monochrome(const Thumbnail& image) {
     total += weight(i);
   }
   const double length = std::sqrt(mean.dot(mean)), chroma = length / total;
-  if (chroma > (is_brown(mean) ? kMostSepia : kMostCast)) {
+  const double most_chroma = is_brown(mean) ? kMostSepia : kMostCast;
+  if (chroma > most_chroma) {
     return false;
   }
   curve.solve();
@@ -115,10 +116,14 @@ bool is_monochrome(const Thumbnail& image) {
   for (std::size_t i = 0; i < patches.size(); ++i) {
     const Lab color = colors[i];
     const Tint fitted = curve.at(color.l);
-    const double unit = 1 + 0.045 * std::sqrt(fitted.dot(fitted));
+    const double own_chroma = std::sqrt(fitted.dot(fitted));
+    // As in CIE94, a difference matters less in a stronger color, here or in the whole picture.
+    const double unit = 1 + 0.045 * (own_chroma + chroma);
     const Tint off = Tint{}.plus(Tint{color.a, color.b}.plus(fitted, -1), weight(i) / unit);
     stray += off.dot(previous);
-    spots += off.dot(off) > kSpot * kSpot ? 1 : 0;
+    // Where clipped highlights meet shadows, a toned picture is paler than its curve: no spot.
+    const bool is_spot = off.dot(off) > kSpot * kSpot && color.a * color.a + color.b * color.b > own_chroma * own_chroma;
+    spots += is_spot || own_chroma > most_chroma ? weight(i) : 0;
     previous = off;
     const Tint across = fitted.plus(hue, -std::max(fitted.dot(hue), 0.0));
     turn += weight(i) * across.dot(across);

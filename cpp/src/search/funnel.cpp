@@ -14,9 +14,9 @@ constexpr std::size_t kLeastLeaders = 16;
 /// A scan lists this many times the rows that are needed, so that few searches scan twice.
 constexpr std::size_t kSpareRows = 8;
 
-/// Past this many candidates, doubling them for one late leader costs more than it finds. Were the
-/// estimates blind, every second leader would be late.
-constexpr std::size_t kThoroughRows = 10'000, kLateOneIn = 5;
+/// Once there are this many candidates, and they are still a small part of all rows, doubling them
+/// for one late leader costs more than it finds. With blind estimates, half would be late.
+constexpr std::size_t kManyCandidates = 10'000, kRowsPerCandidate = 12, kLateOneIn = 4;
 
 constexpr double kUnknown = std::numeric_limits<double>::lowest();
 
@@ -137,8 +137,9 @@ class Search {
         late += measure_of(row) <= cut.half || measure_of(row) * (1 - shortlist.gap) <= cut.end;
       }
     }
-    return leaders >= leaders_ &&
-           late <= (candidates_.size() > kThoroughRows ? leaders / kLateOneIn : 0);
+    const bool lenient =
+        candidates_.size() > kManyCandidates && candidates_.size() < rows_ / kRowsPerCandidate;
+    return leaders >= leaders_ && late <= (lenient ? leaders / kLateOneIn : 0);
   }
 
   const std::vector<Segment>& segments_;

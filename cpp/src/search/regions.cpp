@@ -17,7 +17,7 @@ namespace {
 
 using namespace detail;
 
-// `python bench/lookalikes.py` and `bench/regions.py` show what these lose and cost.
+// `python bench/lookalikes.py` and `bench/regions_and_colors.py` show what these lose and cost.
 constexpr Shortlist kAfterPresence{500, 400, 0.002}, kAfterSweep{100, 10'000, 0.02};
 
 // Too large for the stack of a thread on some systems.

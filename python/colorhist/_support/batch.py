@@ -32,8 +32,8 @@ _Done: TypeAlias = list[tuple[Any, _Outcome]]
 _Outcomes: TypeAlias = Generator[tuple[Any, _Outcome], None, None]
 
 _PATHS = (str, os.PathLike)
-# How far ahead of the consumer each thread may work, in paths. An image in memory counts as
-# several, because waiting costs its whole size.
+# How far ahead of the consumer each thread may work, in paths. An image that only we hold counts
+# as several, because waiting costs its whole size.
 _PATHS_PER_THREAD, _PATHS_PER_IMAGE = 16, 8
 # Handing over a task takes a tenth as long as the histogram of a small JPEG.
 _PATHS_PER_TASK = 4
@@ -71,7 +71,7 @@ def map_images(
     elif count == 1 or is_admitted():  # More threads would wait for the room that this one holds.
         outcomes = ((image, attempt(image)) for image in images)
     else:
-        outcomes = _on_threads(attempt, _jobs(images), count)
+        outcomes = _on_threads(attempt, _jobs(images), count, partial(_cost, held=_is_held(images)))
     return _results(outcomes, on_error)
 
 
@@ -95,12 +95,21 @@ def _check_many(images: object) -> None:
         raise ArgumentTypeError(message + type(images).__name__)
 
 
+def _is_held(images: object) -> bool:
+    """Whether the caller keeps all the images, unchanged, until the batch ends."""
+    return isinstance(images, Sequence | np.ndarray)
+
+
+def _cost(job: _Job, held: bool) -> int:
+    return 1 if held or isinstance(job[0], _PATHS) else _PATHS_PER_IMAGE
+
+
 def _jobs(images: Iterable[Any], *, remote: bool = False) -> Iterator[_Job]:
     from colorhist.reading.open_inputs import snapshot
 
     # We read ahead, and a generator may reuse what it gave us: a video's frame buffer, an
     # animation's one PIL image, a file inside a `with` block.
-    stable = isinstance(images, Sequence | np.ndarray)
+    stable = _is_held(images)
     for image in images:
         # An open file cannot be sent to another process, but its bytes can.
         as_it_is = isinstance(image, _PATHS) or (stable and not (remote and hasattr(image, "read")))
@@ -133,7 +142,12 @@ def _named(error: Error, image: object, position: int) -> Error:
     return named
 
 
-def _on_threads(attempt: Callable[[Any], _Outcome], jobs: Iterator[_Job], count: int) -> _Outcomes:
+def _on_threads(
+    attempt: Callable[[Any], _Outcome],
+    jobs: Iterator[_Job],
+    count: int,
+    cost_of: Callable[[_Job], int],
+) -> _Outcomes:
     first = list(islice(jobs, count))
     pool = _started_pool(len(first))
     stopped, caller = threading.Event(), threading.get_ident()
@@ -150,14 +164,12 @@ def _on_threads(attempt: Callable[[Any], _Outcome], jobs: Iterator[_Job], count:
 
     window: deque[tuple[Callable[[], _Done], int]] = deque()
     room = _PATHS_PER_THREAD * count
-    tasks = _tasks(chain(iter(first), jobs), room)
+    tasks = _tasks(chain(iter(first), jobs), room, cost_of)
     del first  # It may hold large images.
     try:
         while True:
             while room > 0 and (task := next(tasks, None)):
-                cost = sum(
-                    1 if isinstance(image, _PATHS) else _PATHS_PER_IMAGE for image, _ in task
-                )
+                cost = sum(map(cost_of, task))
                 window.append((start(task), cost))
                 room -= cost
             if not window:
@@ -171,14 +183,12 @@ def _on_threads(attempt: Callable[[Any], _Outcome], jobs: Iterator[_Job], count:
             pool.shutdown(wait=threading.get_ident() == caller, cancel_futures=True)
 
 
-def _tasks(jobs: Iterator[_Job], step: int) -> Iterator[list[_Job]]:
-    """Groups paths, one more after each `step` of them, so that a short batch still spreads."""
+def _tasks(jobs: Iterator[_Job], step: int, cost_of: Callable[[_Job], int]) -> Iterator[list[_Job]]:
+    """Groups cheap jobs, one more after each `step`, so that a short batch still spreads."""
     task = []
     for position, job in enumerate(jobs):
         task.append(job)
-        if not isinstance(job[0], _PATHS) or len(task) >= min(
-            _PATHS_PER_TASK, 1 + position // step
-        ):
+        if cost_of(job) > 1 or len(task) >= min(_PATHS_PER_TASK, 1 + position // step):
             yield task
             task = []
     if task:

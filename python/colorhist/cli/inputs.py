@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from typing import TypeVar
@@ -13,6 +14,7 @@ from colorhist._support.batch import map_images
 from colorhist.cli import terminal
 from colorhist.cli.outputs import STANDARD_STREAM
 from colorhist.cli.progress import Progress
+from colorhist.display.text import counted
 from colorhist.reading import find_images
 
 T = TypeVar("T")
@@ -27,6 +29,11 @@ def problem(name: str, error: object) -> str:
 def report_skipped(name: str, error: object) -> None:
     """Names a file that was found in a folder and could not be used."""
     terminal.note(f"Skipped {problem(name, error)}")
+
+
+def report_lacking(folder: str, reason: str, count: int) -> None:
+    """One line for all the files of a folder that need the same extra."""
+    terminal.note(f"Skipped {counted(count, 'file')} in {folder!r}: {reason}")
 
 
 def source(name: str) -> str | bytes:
@@ -91,9 +98,14 @@ class Inputs:
     ) -> Generator[tuple[str, T], None, None]:
         """Each readable image's name and result, in order, computed in parallel."""
 
+        lacking: Counter[tuple[str, str]] = Counter()
+
         def report(position: int, error: ch.Error) -> None:
-            named = self.names[position] == self._origins[position]
-            (self._fail if named else report_skipped)(self.names[position], error)
+            name, origin = self.names[position], self._origins[position]
+            if name != origin and isinstance(error, ch.MissingExtraError):
+                lacking[origin, getattr(error, "reason", str(error))] += 1
+            else:
+                (self._fail if name == origin else report_skipped)(name, error)
 
         results = map_images(
             lambda position: function(self.image(self.names[position])),
@@ -108,6 +120,8 @@ class Inputs:
                 if result is not None:
                     barren.pop(self._origins[position], None)
                     yield self.names[position], result
+        for (folder, reason), count in lacking.items():
+            report_lacking(folder, reason, count)
         for folder in barren:
             self._fail(folder, "none of the folder's images can be used")
 

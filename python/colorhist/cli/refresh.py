@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import colorhist as ch
 from colorhist.cli import cache, terminal
-from colorhist.cli.inputs import problem, report_skipped
+from colorhist.cli.inputs import problem, report_lacking, report_skipped
 from colorhist.cli.progress import Progress
 from colorhist.display.text import counted
 
@@ -95,7 +95,7 @@ def report_failures(report: UpdateReport, folder: str, *, briefly: bool = False)
         if path != folder and seen[reason] <= most:
             report_skipped(path, reason)
     for reason, count in lacking.items():
-        terminal.note(f"Skipped {counted(count, 'file')} in {folder!r}: {reason}")
+        report_lacking(folder, reason, count)
     if rest := sum(max(count - most, 0) for count in seen.values()):
         terminal.note(f"Skipped {counted(rest, 'more file')}; `colorhist index` names them all.")
     if folder in report.failed:
