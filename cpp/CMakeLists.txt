@@ -77,6 +77,8 @@ set(sources
     src/search/top_k.cpp
     src/store/checksums.cpp
     src/store/collection.cpp
+    src/store/collection_file.cpp
+    src/store/files.cpp
     src/subject/naming.cpp
     src/subject/samples.cpp
     src/subject/subject_colors.cpp
@@ -111,6 +113,7 @@ set(kernel_sources
 set(binding_sources
     bindings/arrays.cpp
     bindings/checksums.cpp
+    bindings/collection.cpp
     bindings/color.cpp
     bindings/compare.cpp
     bindings/containing.cpp

@@ -51,6 +51,7 @@ void bind_checksums(py::module_& module);
 void bind_descriptor(py::module_& module);
 void bind_upgrade(py::module_& module);
 void bind_segments(py::module_& module);
+void bind_collection(py::module_& module);
 void bind_overview(py::module_& module);
 void bind_search(py::module_& module);
 void bind_containing(py::module_& module);

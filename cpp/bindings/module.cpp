@@ -36,6 +36,7 @@ PYBIND11_MODULE(_core, module) {
   bind_descriptor(module);
   bind_upgrade(module);
   bind_segments(module);
+  bind_collection(module);
   bind_overview(module);
   bind_search(module);
   bind_containing(module);

@@ -1,6 +1,7 @@
 #include <cstddef>
 
 #include "colorhist/embed.hpp"
+#include "colorhist/search.hpp"
 #include "segments.hpp"
 
 namespace colorhist::bindings {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "bindings.hpp"
-#include "colorhist/search.hpp"
+#include "colorhist/segment.hpp"
 
 namespace colorhist::bindings {
 

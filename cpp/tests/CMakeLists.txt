@@ -1,5 +1,6 @@
 add_executable(colorhist_tests
     checksums.cpp
+    collection.cpp
     color.cpp
     compare.cpp
     contents.cpp

@@ -5,6 +5,7 @@
 #include "colorhist/by_colors.hpp"
 #include "colorhist/checksums.hpp"
 #include "colorhist/ciede2000.hpp"
+#include "colorhist/collection.hpp"
 #include "colorhist/color.hpp"
 #include "colorhist/compare.hpp"
 #include "colorhist/containing.hpp"

@@ -9,7 +9,7 @@
 
 #include "colorhist/color.hpp"
 #include "colorhist/contents.hpp"
-#include "colorhist/search.hpp"
+#include "colorhist/segment.hpp"
 
 namespace colorhist {
 

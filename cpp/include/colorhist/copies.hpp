@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "colorhist/descriptor.hpp"
-#include "colorhist/search.hpp"
+#include "colorhist/segment.hpp"
 
 namespace colorhist {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "colorhist/search.hpp"
+#include "colorhist/segment.hpp"
 
 namespace colorhist {
 

@@ -122,7 +122,8 @@ bool is_monochrome(const Thumbnail& image) {
     const Tint off = Tint{}.plus(Tint{color.a, color.b}.plus(fitted, -1), weight(i) / unit);
     stray += off.dot(previous);
     // Where clipped highlights meet shadows, a toned picture is paler than its curve: no spot.
-    const bool is_spot = off.dot(off) > kSpot * kSpot && color.a * color.a + color.b * color.b > own_chroma * own_chroma;
+    const bool is_spot = off.dot(off) > kSpot * kSpot &&
+                         color.a * color.a + color.b * color.b > own_chroma * own_chroma;
     spots += is_spot || own_chroma > most_chroma ? weight(i) : 0;
     previous = off;
     const Tint across = fitted.plus(hue, -std::max(fitted.dot(hue), 0.0));

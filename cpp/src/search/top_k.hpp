@@ -10,7 +10,7 @@
 #include <limits>
 #include <vector>
 
-#include "colorhist/search.hpp"
+#include "colorhist/segment.hpp"
 
 namespace colorhist::detail {
 
@@ -29,6 +29,18 @@ const Part* checked(const Segment& segment, const Part* parts, std::size_t count
     segment.blocks->check(parts, count * sizeof(Part));
   }
   return parts;
+}
+
+/// Calls visit(segment's number, row) for each allowed row, in order.
+template <class Visit>
+void each_allowed(const std::vector<Segment>& segments, Visit visit) {
+  for (std::size_t i = 0; i < segments.size(); ++i) {
+    for (std::size_t row = 0; row < segments[i].size; ++row) {
+      if (segments[i].allowed == nullptr || segments[i].allowed[row] != 0) {
+        visit(i, row);
+      }
+    }
+  }
 }
 
 /// How many rows are allowed.

@@ -17,9 +17,10 @@ from colorhist._api.vocabulary import DEFAULT_SHARE
 from colorhist._descriptor import Descriptor, describe
 from colorhist._histogram import Histogram
 from colorhist._support.arguments import flag, integer, listed, thread_count, wrong_type
+from colorhist.index.failures import explained
 from colorhist.index.hits import Hits
 from colorhist.index.keys import Id
-from colorhist.index.paths import prefix_argument
+from colorhist.index.paths import path_argument, prefix_argument
 from colorhist.index.search.by_colors import search_colors
 from colorhist.index.search.by_example import search
 from colorhist.index.search.containing import ColorShares, meeting, search_containing
@@ -214,6 +215,17 @@ class Searchable:
         to 100; `colorfulness`, the mean chroma; `monochrome`; and `provisional`.
         """
         return table(self._select(**conditions))
+
+    def export(self, file: PathLike, **conditions: Unpack[Conditions]) -> None:
+        """Writes the ids and descriptors as one file, for `Collection::open` in C++.
+
+        It appears whole or not at all, and replaces nothing but an earlier such file.
+        """
+        path, selection = path_argument(file, "file"), self._select(**conditions)
+        keys = [id if isinstance(id, int) else key for key, id in selection.entries()]
+        rows = native_segments(selection.segments, selection.allowed)
+        with explained(self._store.path, "export"):
+            _core.save_collection(path, rows, keys)
 
     def _select(
         self,

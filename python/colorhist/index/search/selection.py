@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 from weakref import WeakKeyDictionary
 
@@ -80,16 +80,23 @@ class Selection:
 
     def accepted_by(self, accepts: Callable[[Id], object]) -> Selection:
         """The rows whose ids a function accepts."""
+        verdicts = (bool(accepts(id)) for _, id in self.entries())
         masks = [np.zeros(len(span.rows), bool) for span in self.spans]
         for number, mask in enumerate(masks):
-            rows, segment = self.rows(number), self.spans[number].segment
-            mask[rows] = [bool(accepts(segment.id_of(key))) for key in self.keys(number, rows)]
-        return self.where(masks)
+            rows = self.rows(number)
+            mask[rows] = np.fromiter(verdicts, bool, len(rows))
+        return self.narrowed(masks)
 
     def rows(self, number: int) -> Rows:
         """The selected rows of one of `segments`."""
         mask = self.allowed[number]
         return np.arange(len(self.spans[number].rows)) if mask is None else np.flatnonzero(mask)
+
+    def entries(self) -> Iterator[tuple[bytes, Id]]:
+        """The key and id of each selected row, segment by segment."""
+        for number, span in enumerate(self.spans):
+            for key in self.keys(number, self.rows(number)):
+                yield key, span.segment.id_of(key)
 
     def keys(self, number: int, rows: Rows) -> list[bytes]:
         """The keys of some rows of one of `segments`."""

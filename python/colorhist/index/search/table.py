@@ -15,12 +15,8 @@ _LEAST_SECOND_SHARE = 0.1
 
 def table(selection: Selection) -> dict[str, NDArray[Any]]:
     """A row for each selected image, in order of id."""
-    keys: list[bytes] = []
-    ids = []
-    for number in range(len(selection.segments)):
-        keys += (own := selection.keys(number, selection.rows(number)))
-        ids += [selection.id_of(number, key) for key in own]
-    order = np.array(sorted(range(len(keys)), key=keys.__getitem__), np.intp)
+    entries = list(selection.entries())
+    order = np.array(sorted(range(len(entries)), key=entries.__getitem__), np.intp)
 
     rows, words = (
         native_segments(selection.segments, selection.allowed),
@@ -33,7 +29,7 @@ def table(selection: Selection) -> dict[str, NDArray[Any]]:
     first, second = np.argsort(-subject, axis=1, kind="stable")[:, :2].T
     has_second = subject[np.arange(len(second)), second] >= _LEAST_SECOND_SHARE
     return {
-        "id": np.array(ids, object)[order],
+        "id": np.array([id for _, id in entries], object)[order],
         "width": facts["width"],
         "height": facts["height"],
         **dict(zip(_core.COLOR_WORDS, whole.T.copy(), strict=True)),
