@@ -12,7 +12,7 @@ from PIL import Image, ImageOps
 
 from colorhist import read_image, to_lab
 from colorhist.errors import Error, ImageError
-from image_files import box, decoded, exif, gap, noise, png, save, scene, tiff, with_property
+from image_files import box, decoded, exif, gap, noise, png, psd, save, scene, tiff, with_property
 from internals import FORMATS, find_images, load_pixels
 
 DATA = Path(os.environ.get("COLORHIST_DATA", "no data"))
@@ -185,7 +185,7 @@ def test_heic_is_turned_once_and_never_registered():
     file = io.BytesIO()
     picture = pillow_heif.from_bytes("RGB", (64, 48), scene().tobytes())
     picture.save(file, quality=95, exif=exif(6), thumbnails=[16])
-    assert gap(load_pixels(file, at_least=8), np.rot90(scene(), -1)) < 20
+    assert gap(load_pixels(file, at_least=16), np.rot90(scene(), -1)) < 20
     assert "HEIF" not in Image.OPEN
 
 
@@ -213,6 +213,12 @@ def huge_jpeg():
         ("._a.jpg", b"\0\x05\x16\x07\0\2\0\0", "sidecar"),
         ("a.mov", b"\0\0\0\x14ftypqt  ", "video"),
         ("a.heif", b"\0\0\0\x10ftypjpeg\0\0\0\0" + JPEG_ITEM, "coded as JPEG"),
+        ("a.psd", psd(np.zeros((0, 4, 3), "u1"), 3), "4x0"),
+        (
+            "a.tif",
+            tiff(noise(4, 4), tags={256: [9000], 257: [9000], 277: [60000], 278: [9000]}),
+            "500",
+        ),
         ("a.xcf", b"gimp xcf v011", "XCF"),
         ("a.exr", b"v/1\x01", "HDR"),
         ("a.NEF", tiff(scene()), "RAW"),

@@ -125,6 +125,7 @@ def test_damage_is_kept_off_stderr(capfd):
         read_image(data)
     odd_tags = tiff(scene(), tags={274: [1, 1], 282: [1, 2, 3], 34665: [1 << 30]})
     assert gap(read_image(odd_tags), scene()) == 0
+    assert read_image(tiff(noise(4, 4), tags={258: [4], 262: [1, 1]})).shape == (4, 4, 3)
     assert capfd.readouterr().err == ""
     with pytest.raises(OSError, match=r"broken|decoder error"):
         decoded(data)

@@ -23,13 +23,15 @@ _BYTES_PER_PIXEL, _BYTES_PER_DECODER = 24, 64 << 20
 
 def announce(pixels: int) -> None:
     """Call this, or `check_size`, before allocating so many pixels."""
-    _announced.set(pixels)
+    _announced.set(max(pixels, _announced.get()))
     if hear := watcher.get():
         hear(pixels)
 
 
 def check_size(width: int, height: int, scale: int = 1) -> None:
     """Refuses a file past the limit, or else announces it, with its sides divided by `scale`."""
+    if min(width, height) <= 0:
+        raise ImageError(f"it is truncated or damaged: it gives its size as {width}x{height}")
     if width * height > MAX_PIXELS:
         raise ImageError(
             f"{width}x{height} pixels is over the limit of {MAX_PIXELS // 10**6} megapixels"
@@ -43,7 +45,7 @@ def forget_size() -> None:
 
 
 def is_short() -> bool:
-    """Whether there is too little memory to be sure of decoding the image announced last."""
+    """Whether there is too little memory to be sure of decoding the current image."""
     try:
         np.empty(_BYTES_PER_PIXEL * _announced.get() + _BYTES_PER_DECODER, np.uint8)  # untouched
     except MemoryError:

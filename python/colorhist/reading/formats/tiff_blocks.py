@@ -10,7 +10,6 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from PIL import Image
 
-from colorhist.errors import ImageError
 from colorhist.reading.arrays import Pixels
 from colorhist.reading.formats.directories import Directory, write_tiff
 from colorhist.reading.formats.jpeg import read_header
@@ -23,8 +22,13 @@ EXTRA_SAMPLES, SAMPLE_FORMAT = 338, 339
 _FILL_ORDER, _OFFSETS, _ROWS, _SIZES, _PLANAR, _PREDICTOR = 266, 273, 278, 279, 284, 317
 _TILE_WIDTH, _TILE_HEIGHT, _TILE_OFFSETS, _TILE_SIZES = 322, 323, 324, 325
 _JPEG_TABLES = 347
-# What codecs and Pillow's own conversions need to know: for fax, palettes, old JPEG and YCbCr.
-_CODEC_TAGS = (292, 293, 320, 512, 513, 514, 515, 519, 520, 521, 529, 530, 531, 532)
+# What Pillow and its codecs need to know, with the most values that it takes without a warning.
+# The numbered ones are for fax, old JPEG, palettes and YCbCr.
+_PASSED_ON = {
+    **dict.fromkeys((PHOTOMETRIC, SAMPLES, _PLANAR, _PREDICTOR, 292, 293, 512, 513, 514, 515), 1),
+    **dict.fromkeys((BITS, EXTRA_SAMPLES, 519, 520, 521), 6),
+    **{320: 768, 529: 6, 530: 2, 531: 1, 532: 12},
+}
 _FRACTIONS = (529, 532)
 
 _PLAIN, _OLD_JPEG, _JPEG = 1, 6, 7
@@ -33,6 +37,7 @@ BYTEWISE = (_PLAIN, 32773, *_PREDICTING)
 DECODABLE = (*BYTEWISE, 2, 3, 4, _OLD_JPEG, _JPEG, 32771, 32809)  # also fax and ThunderScan
 _DIFFERENCES, _FLOAT_DIFFERENCES = 2, 3
 _MODELS = {1: 1, 3: 2, 4: 5}  # by number of samples, one that Pillow leaves as it is
+_LARGEST_PIXEL = 16  # bytes
 _BAND = 4 << 20  # bytes decoded at a time
 
 
@@ -46,14 +51,14 @@ class Blocks:
         self._is_tiled = _TILE_WIDTH in page
         self._wide = page.number(_TILE_WIDTH, self.width)
         self._high = page.number(_TILE_HEIGHT) or min(page.number(_ROWS) or 1 << 32, self.height)
-        if min(self.width, self.height, self._wide, self._high) <= 0:
-            raise ImageError("it is truncated or damaged: it does not give its size")
         check_size(self._wide, self._high)
         self._coding, self._samples = page.number(COMPRESSION, _PLAIN), page.number(SAMPLES, 1)
         self._planes = self._samples if page.number(_PLANAR) == 2 else 1
         self._row_size = (
             self._wide * self._samples // self._planes * page.number(BITS, 1) + 7
         ) // 8
+        # A block with very many channels counts as more pixels.
+        check_size(-(-self._row_size // _LARGEST_PIXEL), self._high)
         self._offsets = page.numbers(_TILE_OFFSETS) or page.numbers(_OFFSETS)
         self._sizes = page.numbers(_TILE_SIZES) or page.numbers(_SIZES)
         self._across, self._down = -(-self.width // self._wide), -(-self.height // self._high)
@@ -87,8 +92,8 @@ class Blocks:
     def image(self) -> Image.Image:
         """The rows that are present, as Pillow reads them. This is for all other layouts."""
         page = self._page
-        kept = (BITS, PHOTOMETRIC, SAMPLES, _PLANAR, EXTRA_SAMPLES, _PREDICTOR, *_CODEC_TAGS)
-        tags: dict[int, Sequence[int]] = {tag: page.numbers(tag) for tag in kept}
+        tags: dict[int, Sequence[int]]
+        tags = {tag: page.numbers(tag)[:most] for tag, most in _PASSED_ON.items()}
         tags |= {WIDTH: [self.width], HEIGHT: [self.rows], _JPEG_TABLES: page.data(_JPEG_TABLES)}
         if self._samples == 1:
             del tags[_PLANAR]
