@@ -3,10 +3,11 @@
     pip install autograd
     COLORHIST_DATA=... python tools/fit_subject_words.py
 
-The model is a logistic regression from terms of a Lab color to the eleven words. It is fitted on
-every other photo of `products`, so that a subject's mean chances put the shop's label first;
-bench/subjects_quality.py measures the other half. Random colors with their plain words hold it in
-place where the shop has few products. The weights decide stored bytes.
+The model is a logistic regression from terms of a Lab color, and of the subject around it, to the
+eleven words. It is fitted on every other photo of `products`, so that a subject's mean chances put
+the shop's label first; bench/subjects_quality.py measures the other half. Plain subjects of random
+colors must keep their words, or the shop's habits would turn a true gray black. The weights decide
+stored bytes.
 """
 
 import csv
@@ -14,8 +15,7 @@ import os
 from pathlib import Path
 
 import autograd.numpy as np
-from autograd import value_and_grad
-from scipy.optimize import minimize
+from autograd import grad
 
 import colorhist as ch
 from colorhist import _core
@@ -37,11 +37,18 @@ LABELS = {word: word for word in WORDS} | {
     "tan": "brown",
     "turquoise blue": "blue",
 }
-EXPOSURES = (1.0, 0.93)  # This shop's photos are brighter than most.
-COLORS = 80  # The heaviest of each photo.
+COLORS = 64  # The heaviest of each photo.
 HALF_CHROMA = 12  # kHalfChroma in kernels/subject.cpp.
-PLAIN_PULL, DAMPING = 0.25, 1e-4
-BALANCE = 0.3  # How far rare words are weighted up: 0 not at all, and 1 to equal the others.
+SPREAD_UNIT = 16  # kSpreadUnit in subject/naming.cpp.
+BALANCE = 0.15  # How far rare words are weighted up: 0 not at all, and 1 to equal the others.
+
+PLAIN_SUBJECTS, PLAIN_SPREAD = 12000, 7  # How many, and the most that their L spreads.
+LEAST_AGREEMENT, PLAIN_PULL = 0.55, 4
+VIVID_CHROMA = 40  # From here on, only the plain word will do.
+SURELY_BLACK, BLACK_LIFT, WHITE_SHADE = 24, 15, 9  # In units of L.
+
+STEPS, RATE, BATCH, PLAIN_BATCH = 500, 0.12, 128, 600
+DAMPING = {"colors": 7e-5, "context": 3e-3}
 OUTPUT = Path(__file__).parents[1] / "cpp" / "src" / "kernels" / "subject_weights.hpp"
 
 
@@ -57,77 +64,103 @@ def inputs(lab):
     return np.array(terms, np.float32).T, np.eye(len(WORDS), dtype=np.float32)[words]
 
 
-def examples(folder):
-    """The terms, plain words and weights of each photo's colors, and its label."""
+def products(folder):
+    """Of each photo: its colors' terms, plain words and weights, their spread, and its label."""
     with (folder / "labels.csv").open(newline="") as file:
         rows = list(csv.DictReader(file))[::2]
     for row in rows:
         if label := LABELS.get(row["color"].lower()):
-            pixels = ch.read_image(folder / row["file"])
-            colors = wrap(_core.subject_histogram(pixels))
-            lab, weights = colors.lab, colors.weights
-            heaviest = np.resize(np.argsort(-weights, kind="stable"), COLORS)
-            shares = weights[heaviest] * (np.arange(COLORS) < len(weights))
-            for exposure in EXPOSURES:
-                exposed = (lab[heaviest] + [16, 0, 0]) * exposure - [16, 0, 0]
-                yield (
-                    *inputs(exposed.clip([0, -128, -128])),
-                    shares / shares.sum(),
-                    WORDS.index(label),
-                )
+            colors = wrap(_core.subject_histogram(ch.read_image(folder / row["file"])))
+            spread = np.sqrt(np.cov(colors.lab[:, 0], aweights=colors.shares, bias=True))
+            heaviest = np.resize(np.argsort(-colors.shares, kind="stable"), COLORS)
+            weights = np.float32(colors.shares[heaviest] * (np.arange(COLORS) < len(colors)))
+            yield *inputs(colors.lab[heaviest]), weights / weights.sum(), spread, WORDS.index(label)
 
 
-def main():
-    """Fits and writes the weights."""
-    folder = Path(os.environ["COLORHIST_DATA"], "products")
-    terms, plain, weights, labels = map(np.array, zip(*examples(folder), strict=True))
-    emphasis = np.bincount(labels)[labels] ** -BALANCE
-    random_terms, random_plain = inputs(
-        ch.to_lab(np.random.default_rng(0).integers(256, size=(6000, 3), dtype=np.uint8))
-    )
+def plain_subjects(random):
+    """The same for subjects of one color, many near gray, with the words that each may get."""
+    rgb, gray = (random.uniform(-30, 285, (PLAIN_SUBJECTS, n)) for n in (3, 1))
+    saturation = random.uniform(-0.1, 1.2, gray.shape).clip(0, 1) ** 3
+    lab = ch.to_lab((gray + saturation * (rgb - gray)).clip(0, 255).astype(np.uint8))
+    terms, plain = inputs(lab)
+    # Photos make black lighter, white darker, and the darkest and palest hues duller.
+    dark, pale = lab[:, :1] < 40, lab[:, :1] > 75
+    relit = lab + (WHITE_SHADE * pale - BLACK_LIFT * dark) * [1, 0, 0]
+    richer = lab * np.where(dark | pale, [1, 4, 4], [1, 1.7, 1.7])
+    others = [inputs(np.clip(colors, [0, -110, -110], 100))[1] for colors in (relit, richer)]
+    vivid = np.hypot(lab[:, 1:2], lab[:, 2:]) > VIVID_CHROMA
+    allowed = np.where(vivid, plain, np.max([plain, *others], axis=0))
+    allowed[lab[:, 0] < SURELY_BLACK, WORDS.index("gray")] = 0
+    spread = random.uniform(0, PLAIN_SPREAD, PLAIN_SUBJECTS)
+    return terms[:, None], plain[:, None], np.ones_like(gray, np.float32), spread, allowed
 
-    def unpack(values):
-        return values[2:].reshape(-1, len(WORDS)), values[0], values[1]
 
-    def chances(matrix, bonus, terms, plain):
-        odds = np.exp(np.dot(terms, matrix) + bonus * plain)
-        return odds / odds.sum(-1, keepdims=True)
+def word_shares(model, terms, plain, weights, spread):
+    """What subject/naming.cpp computes."""
 
-    def loss(values):
-        matrix, bonus, sharpness = unpack(values)
-        each = chances(matrix, bonus, terms, plain)
-        prior = np.einsum("nc,ncw->nw", weights, each)
-        shares = prior * np.einsum(
-            "nc,ncw->nw", weights / np.einsum("ncw,nw->nc", each, prior), each
-        )
-        odds = (shares + 0.01) ** sharpness
-        right = np.log(odds[np.arange(len(labels)), labels] / odds.sum(1))
-        agreed = (chances(matrix, bonus, random_terms, random_plain) * random_plain).sum(1)
-        return (
-            DAMPING * (matrix**2).sum()
-            - (emphasis * right).sum() / emphasis.sum()
-            - PLAIN_PULL * np.log(agreed).mean()
-        )
+    def pooled(odds):
+        return (odds * (weights / odds.sum(2))[..., None]).sum(1)
 
-    start = np.concatenate([[2, 1.5], np.zeros(terms.shape[-1] * len(WORDS))])
-    fitted = minimize(
-        value_and_grad(loss), start, jac=True, method="L-BFGS-B", options={"maxiter": 80}
-    )
-    matrix, bonus, _ = unpack(fitted.x)
+    odds = np.exp(np.dot(terms, model["colors"]) + model["bonus"] * plain)
+    first = pooled(odds) + 1e-9
+    context = np.concatenate([np.sqrt(first), np.float32(spread[:, None] / SPREAD_UNIT)], axis=1)
+    return pooled(odds * (first * np.exp(np.dot(context, model["context"])))[:, None])
+
+
+def loss(model, photos, plain):
+    """How far the labels are from first place, and the plain subjects from their words."""
+    odds = (word_shares(model, *photos[:-1]) + 0.01) ** model["sharpness"]
+    right = np.log(odds[np.arange(len(odds)), photos[-1]] / odds.sum(1))
+    agreed = (word_shares(model, *plain[:-1]) * plain[-1]).sum(1) + 1e-3
+    strayed = np.minimum(np.log(agreed / LEAST_AGREEMENT), 0) ** 2
+    size = sum(factor * (model[name] ** 2).sum() for name, factor in DAMPING.items())
+    return size - right.mean() + PLAIN_PULL * strayed.mean()
+
+
+def fit(photos):
+    """By Adam, with a rate that falls to 0."""
+    random = np.random.default_rng(0)
+    plain = plain_subjects(random)
+    emphasis = np.bincount(photos[-1])[photos[-1]] ** -BALANCE
+    model = {
+        "colors": np.zeros((photos[0].shape[-1], len(WORDS)), np.float32),
+        "context": np.zeros((len(WORDS) + 1, len(WORDS)), np.float32),
+        "bonus": np.float32([2]),
+        "sharpness": np.float32([1.5]),
+    }
+    means, squares = dict.fromkeys(model, 0), dict.fromkeys(model, 0)
+    for step in range(STEPS):
+        some = random.choice(len(emphasis), BATCH, p=emphasis / emphasis.sum())
+        others = random.integers(PLAIN_SUBJECTS, size=PLAIN_BATCH)
+        slopes = grad(loss)(model, [a[some] for a in photos], [a[others] for a in plain])
+        for name, slope in slopes.items():
+            means[name] = 0.9 * means[name] + 0.1 * slope
+            squares[name] = 0.99 * squares[name] + 0.01 * slope**2
+            scale = np.sqrt(squares[name] / (1 - 0.99 ** (step + 1))) + 1e-6
+            model[name] -= RATE * (1 - step / STEPS) * means[name] / scale
+    return model
+
+
+def table(name, matrix):
+    """A C++ array with a row for each word."""
     rows = "".join(
         f"    // {word}\n    {{{', '.join(f'{value:.2f}F' for value in column)}}},\n"
         for word, column in zip(WORDS, matrix.T, strict=True)
     )
-    OUTPUT.write_text(
-        "// Written by tools/fit_subject_words.py, and then clang-format.\n#pragma once\n\n"
-        "namespace colorhist::detail {\n\n"
-        "/// Added to the log odds of a color's plain word.\n"
-        f"constexpr float kPlainWordBonus = {bonus:.2f}F;\n\n"
-        "/// What each term of a color adds to the log odds of each word.\n"
-        f"constexpr float kWordWeights[{len(WORDS)}][{len(matrix)}] = {{\n{rows}}};\n\n"
-        "}  // namespace colorhist::detail\n"
-    )
+    return f"constexpr float {name}[{len(WORDS)}][{len(matrix)}] = {{\n{rows}}};\n\n"
 
 
 if __name__ == "__main__":
-    main()
+    found = products(Path(os.environ["COLORHIST_DATA"], "products"))
+    fitted = fit([np.array(column) for column in zip(*found, strict=True)])
+    OUTPUT.write_text(
+        "// What adds to the log odds of each word. Written by tools/fit_subject_words.py.\n"
+        "#pragma once\n\nnamespace colorhist::detail {\n\n"
+        "/// For a color's plain word.\n"
+        f"constexpr float kPlainWordBonus = {fitted['bonus'][0]:.2f}F;\n\n"
+        "/// For each term of a color.\n"
+        + table("kWordWeights", fitted["colors"])
+        + "/// For the root of each word's share of the subject, and for the spread of its L.\n"
+        + table("kContextWeights", fitted["context"])
+        + "}  // namespace colorhist::detail\n"
+    )

@@ -8,6 +8,7 @@ add_executable(colorhist_tests
     main.cpp
     palette.cpp
     search.cpp
+    subject.cpp
     transform.cpp
 )
 colorhist_configure(colorhist_tests)

@@ -10,6 +10,7 @@ namespace {
 
 // Blends reach a part of an edge's strength beside it, and ripples a smaller part farther away.
 constexpr int kBlendPart = 4, kRipplePart = 16;
+constexpr std::uint8_t kMostBlend = 36;  // More could be a pale part beside a dark one.
 constexpr std::ptrdiff_t kRippleStep = 2 * kEdgeReach;
 
 // The largest of the values that lie up to `Reach` steps to either side.
@@ -46,7 +47,9 @@ Edges::Edges(const Thumbnail& picture, const Rect& area)
   spread<1>(&wide[margin_], kRippleStep * width, size, &ripples_[margin_]);
   std::transform(strengths_.begin(), strengths_.end(), ripples_.begin(), ripples_.begin(),
                  [](std::uint8_t beside, std::uint8_t around) {
-                   return std::max<std::uint8_t>(beside / kBlendPart, around / kRipplePart);
+                   return std::max<std::uint8_t>(
+                       std::min<std::uint8_t>(beside / kBlendPart, kMostBlend),
+                       around / kRipplePart);
                  });
 }
 

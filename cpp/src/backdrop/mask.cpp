@@ -159,8 +159,7 @@ std::optional<Rgb> detail::find_backdrop(const ImageView& image, std::uint8_t* k
       parallel_each(picture.height, grain, execution, [&](std::size_t row, const Worker&) {
         Enlarger(reader, picture, *small).write(static_cast<std::ptrdiff_t>(row), keep);
       });
-      const auto byte = [&](int k) { return static_cast<std::uint8_t>(byte_of(small->color, k)); };
-      return Rgb{byte(0), byte(1), byte(2)};
+      return small->color;
     }
   }
   std::fill_n(keep, image.width * image.height, 1);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "colorhist/color.hpp"
 #include "kernels/layout.hpp"
 
 namespace colorhist::detail {
@@ -11,6 +12,11 @@ namespace colorhist::detail {
 /// Red, green, blue or alpha.
 inline int byte_of(Pixel pixel, int channel) {
   return static_cast<int>(pixel >> 8 * channel & 255);
+}
+
+inline Rgb rgb_of(Pixel pixel) {
+  const auto byte = [pixel](int k) { return static_cast<std::uint8_t>(byte_of(pixel, k)); };
+  return {byte(0), byte(1), byte(2)};
 }
 
 inline int difference(Pixel p, Pixel q) {

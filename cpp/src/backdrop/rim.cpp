@@ -18,7 +18,7 @@ constexpr double kLeastTone = 0.15;              // The share of the ring that a
 
 // The evidence for a backdrop is its share of the ring, plus a part for each corner that its main
 // tone holds, less a part for each level of pattern. Sky above a horizon falls short.
-constexpr double kCornerEvidence = 0.1, kPatternEvidence = 0.055, kEnoughEvidence = 0.88;
+constexpr double kCornerEvidence = 0.1, kPatternEvidence = 0.042, kEnoughEvidence = 0.88;
 constexpr std::size_t kPatternRun = 4;  // Grain averages out over this many pixels, unlike grass.
 
 // The width of each of two bars. Lines are `across` apart, and their pixels `along`.

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstring>
+#include <numeric>
 
 #include "backdrop/edges.hpp"
 #include "backdrop/pixels.hpp"
@@ -16,16 +18,26 @@ enum State : std::uint8_t { kBackdrop, kKept, kPatch, kKeptPatch };
 
 // Colors are in 8-bit levels, and lengths in pixels of the working size.
 constexpr int kFaintestEdge = 2, kLeastTolerance = 2;  // On a backdrop without noise.
+constexpr int kGrainy = 2;                             // Noise from here on.
+constexpr double kLeastThickness = 3.5;
 
-constexpr int kLighting = 32;  // How far a backdrop may drift from the rim's color for any length.
-constexpr int kShadowVolume = 1400;  // And the most of depth beyond that, times length.
-constexpr int kTintDrift = 10, kFlare = 16, kSpeck = 12;
-constexpr int kFullReach = 255, kShadeReach = 128, kLeastReach = 8, kDriftPart = 6, kUnseen = 255;
+// Along a line the backdrop may drift from the rim's color by kLighting for any length. Beyond
+// that it is in shadow, whose depth times length is limited. Its tint may drift less, as judged
+// with a flare added to each channel, since the darkest colors have none.
+constexpr int kLighting = 32, kShadowVolume = 1400, kTintDrift = 10, kFlare = 16;
+constexpr int kDriftPart = 6;  // This part of the drift widens the other limits.
+constexpr int kUnseen = 255;   // The drift of a pixel on no line.
+
+// How far a flood goes: from the rim's own color, and from shade, where it falls with the drift.
+constexpr int kFullReach = 255, kLeastReach = 8, kShadeReach = 128;
+
 constexpr std::ptrdiff_t kWidestSeam = 3;
+constexpr int kSpeck = 12;  // The most that a stray ripple stands out.
 
 // A patch is a hole if at least kThinRim of its rim is a clear wall, no thicker than kThinWall of
-// the patch's length, and at most kIslandRim is the rim of something that lies on the patch.
-constexpr double kThinRim = 0.25, kThinWall = 0.3, kIslandRim = 0.1;
+// the patch's length and kThinStrap of the subject's size, and at most kIslandRim is the rim of
+// something that lies on the patch.
+constexpr double kThinRim = 0.35, kThinWall = 0.3, kThinStrap = 0.12, kIslandRim = 0.1;
 constexpr int kClearWall = 48;
 
 class Separator {
@@ -99,6 +111,7 @@ class Separator {
 
   // Each smooth patch in the color of the lit backdrop to its left is either a hole or a print.
   void open_holes() {
+    const double strap = kThinStrap * std::sqrt(std::accumulate(states_, states_ + size_, 0));
     for (std::ptrdiff_t y = rim_.ring.top; y < rim_.ring.bottom; y += 2) {
       const std::ptrdiff_t first = y * width_ + rim_.ring.left, end = y * width_ + rim_.ring.right;
       std::ptrdiff_t at = find(drifts_.data(), first, end, 0), lit = at;
@@ -109,7 +122,7 @@ class Separator {
         for (; at < end && states_[at] != kBackdrop; ++at) {
           if (edges_.strength(at) <= edge_ && states_[at] == kKept &&
               difference(pixels_[at], pixels_[lit]) <= tolerance_) {
-            judge_patch(at);
+            judge_patch(at, strap);
           }
         }
       }
@@ -205,7 +218,7 @@ class Separator {
     }
   }
 
-  void judge_patch(std::ptrdiff_t start) {
+  void judge_patch(std::ptrdiff_t start, double strap) {
     const Pixel color = pixels_[start];
     states_[start] = kPatch;
     queue_.assign(1, front_at(start, 0));
@@ -229,7 +242,8 @@ class Separator {
         rim += states_[front.at + step] != kPatch;
         island += contrast > tolerance_ + kSpeck && states_[at] == kPatch;
         thin += contrast >= kClearWall && states_[at] == kBackdrop &&
-                static_cast<double>(thickness) <= kThinWall * static_cast<double>(length);
+                static_cast<double>(thickness) <=
+                    std::min(kThinWall * static_cast<double>(length), strap);
       }
     }
     const bool hole = thin >= kThinRim * rim && island <= kIslandRim * rim;
@@ -252,11 +266,21 @@ class Separator {
 };
 
 Separation keeping(const Thumbnail& picture, const Rect& area) {
-  Separation result{std::vector<std::uint8_t>(picture.size()), picture.pixels[0]};
+  Separation result{std::vector<std::uint8_t>(picture.size()), rgb_of(picture.pixels[0])};
   for (std::ptrdiff_t y = area.top; y < area.bottom; ++y) {
     std::fill_n(&result.keep[y * picture.width + area.left], area.right - area.left, kKept);
   }
   return result;
+}
+
+// The subject's area over the length of its outline.
+double thickness(const std::vector<std::uint8_t>& keep, std::size_t width) {
+  int area = 0, outline = 1;
+  for (std::size_t i = width; i < keep.size(); ++i) {
+    area += keep[i];
+    outline += (keep[i] ^ keep[i - 1]) + (keep[i] ^ keep[i - width]);
+  }
+  return static_cast<double>(area) / outline;
 }
 
 // A picture that is all backdrop is a picture of that color.
@@ -272,14 +296,17 @@ std::optional<Separation> separate(const Thumbnail& picture) {
   const Rect area = inside_bars(picture);
   if (const std::optional<Rim> rim = read_rim(picture, area)) {
     Separation result = keeping(picture, area);
-    result.color = picture.pixels[rim->seeds[rim->seeds.size() / 8]];
+    result.color =
+        rgb_of(picture.pixels[rim->seeds[rim->seeds.size() / 8]]);  // About the top's middle.
     Separator separator(picture, area, *rim, result.keep.data());
     separator.look_inward();
     separator.flood_from_lines();
     separator.close_seams();
-    separator.open_holes();
     separator.extend_to_edge();
-    if (leaves_something(result, picture)) {
+    separator.open_holes();
+    // On a grainy backdrop, scattered specks are no subject: that is a scene of dull colors.
+    if (leaves_something(result, picture) &&
+        (rim->noise < kGrainy || thickness(result.keep, picture.width) >= kLeastThickness)) {
       return result;
     }
   }

@@ -7,13 +7,14 @@
 #include <optional>
 #include <vector>
 
+#include "colorhist/color.hpp"
 #include "descriptor/thumbnail.hpp"
 
 namespace colorhist::detail {
 
 struct Separation {
   std::vector<std::uint8_t> keep;  ///< Row by row: 0 for the backdrop, and 1 for the subject.
-  Pixel color;                     ///< A typical one of the backdrop.
+  Rgb color;                       ///< A typical one of the backdrop.
 };
 
 /// Nothing if the picture has no backdrop, or nothing else. Transparency is not a backdrop.

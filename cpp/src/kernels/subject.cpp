@@ -33,10 +33,16 @@ inline Floats falling_exp(Floats x) {
   return power;
 }
 
-void find_odds(LabPlanes colors, const Label* plain, std::size_t count, std::size_t stride,
-               float* odds) {
+void find_odds(LabPlanes colors, const Label* plain, const float* context, std::size_t count,
+               std::size_t stride, float* odds) {
   // Chroma is squeezed around this, since words change fastest near gray.
   constexpr float kHalfChroma = 12;
+  float biases[kColorWords] = {};
+  for (int word = 0; word < kColorWords; ++word) {
+    for (int k = 0; k <= kColorWords; ++k) {
+      biases[word] += kContextWeights[word][k] * context[k];
+    }
+  }
   for (std::size_t i = 0; i < count; i += kLanes) {
     const Floats a = load(colors.a + i), b = load(colors.b + i), chroma = sqrt(a * a + b * b);
     const Floats scale = 1.0F / (chroma + kHalfChroma), t = load(colors.l + i) / 50.0F - 1.0F;
@@ -51,7 +57,7 @@ void find_odds(LabPlanes colors, const Label* plain, std::size_t count, std::siz
     static_assert(sizeof kWordWeights == sizeof(float) * kColorWords * kTerms);
     Floats logs[kColorWords], most{};
     for (int word = 0; word < kColorWords; ++word) {
-      logs[word] = load(plain + i) == word ? splat(kPlainWordBonus) : Floats{};
+      logs[word] = biases[word] + (load(plain + i) == word ? splat(kPlainWordBonus) : Floats{});
       for (int k = 0; k < kTerms; ++k) {
         logs[word] += kWordWeights[word][k] * terms[k];
       }

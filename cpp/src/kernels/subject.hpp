@@ -11,9 +11,9 @@ struct SubjectKernels {
   void (*bends)(const Pixel* pixels, std::ptrdiff_t width, std::size_t count, std::int32_t* bends);
 
   /// Each color's odds of each word, the likeliest at 1, in rows `stride` apart. `plain` has the
-  /// words of WordKernels::name.
-  void (*word_odds)(LabPlanes colors, const Label* plain, std::size_t count, std::size_t stride,
-                    float* odds);
+  /// words of WordKernels::name. `context` has a value for each column of kContextWeights.
+  void (*word_odds)(LabPlanes colors, const Label* plain, const float* context, std::size_t count,
+                    std::size_t stride, float* odds);
 
   static const SubjectKernels baseline, avx2, avx512;
 };

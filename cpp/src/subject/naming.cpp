@@ -1,5 +1,7 @@
 #include "subject/naming.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "base/dispatch.hpp"
@@ -7,6 +9,23 @@
 #include "kernels/words.hpp"
 
 namespace colorhist::detail {
+namespace {
+
+constexpr float kSpreadUnit = 16;
+
+// The standard deviation of L.
+float lightness_spread(const SubjectSamples& subject) {
+  const float* lightness = subject.colors.planes().l;
+  const std::vector<float>& weights = subject.weights;
+  const float mean = std::inner_product(weights.begin(), weights.end(), lightness, 0.0F);
+  float squares = 0;
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    squares += weights[i] * (lightness[i] - mean) * (lightness[i] - mean);
+  }
+  return std::sqrt(squares);
+}
+
+}  // namespace
 
 std::vector<WordChances> name_colors(const SubjectSamples& subject) {
   const ColorPlanes& colors = subject.colors.planes();
@@ -23,8 +42,10 @@ std::vector<WordChances> name_colors(const SubjectSamples& subject) {
   }
 
   std::vector<float> odds(kColorWords * stride);
-  kernels<SubjectKernels>().word_odds(lab, plain.data(), colors.size, stride, odds.data());
+  std::array<float, kColorWords + 1> context{};
   const auto weigh = [&](const WordChances& prior) {
+    kernels<SubjectKernels>().word_odds(lab, plain.data(), context.data(), colors.size, stride,
+                                        odds.data());
     for (std::size_t i = 0; i < colors.size; ++i) {
       for (int word = 0; word < kColorWords; ++word) {
         chances[i][word] = prior[word] * odds[word * stride + i];
@@ -38,8 +59,12 @@ std::vector<WordChances> name_colors(const SubjectSamples& subject) {
   WordChances even;
   even.fill(1);
   weigh(even);
-  // A color in doubt, such as the shade in a fold, most likely has the word of the rest.
-  weigh(word_shares(subject, chances));
+  // The rest of the subject decides a color in doubt: gray is a gleam on black, or shade on white.
+  const WordChances first = word_shares(subject, chances);
+  std::transform(first.begin(), first.end(), context.begin(),
+                 [](float share) { return std::sqrt(share); });
+  context.back() = lightness_spread(subject) / kSpreadUnit;
+  weigh(first);
   return chances;
 }
 

@@ -20,7 +20,12 @@ constexpr float kOutlineWeight = 0.1F;  // The outline is partly backdrop.
 // A color counts for less the more of it lies on the rim, which is this part of each side. Without
 // a backdrop, the rim is all that tells of the surroundings.
 constexpr std::ptrdiff_t kRimPart = 14;
-constexpr float kRimDoubt = 3, kRimDoubtInScenes = 12;
+constexpr float kRimDoubt = 5, kRimDoubtInScenes = 12;
+
+// A colorful backdrop leaves shadows and reflections in its hue, which count for less. They lie
+// within an angle of it, and have at least a part of its chroma.
+constexpr double kColorfulBackdrop = 20, kSpillCosine = 0.94, kSpillChroma = 0.15;
+constexpr float kSpillWeight = 0.25F;
 
 struct Sample {
   float x, y, weight;
@@ -33,11 +38,10 @@ struct Group {
 };
 
 // How much of each pixel is subject, from 0 to 255.
-std::vector<std::uint8_t> coverage_of(const Thumbnail& picture, bool& backdrop) {
-  std::optional<Separation> separation = separate(picture);
-  backdrop = separation.has_value();
+std::vector<std::uint8_t> coverage_of(const Thumbnail& picture,
+                                      const std::optional<Separation>& separation) {
   std::vector<std::uint8_t> coverage =
-      backdrop ? std::move(separation->keep) : std::vector<std::uint8_t>(picture.size(), 1);
+      separation ? separation->keep : std::vector<std::uint8_t>(picture.size(), 1);
   std::transform(coverage.begin(), coverage.end(), picture.pixels.begin(), coverage.begin(),
                  [](std::uint8_t kept, Pixel pixel) { return kept != 0 ? pixel >> 24 : 0; });
   return coverage;
@@ -132,6 +136,17 @@ ColorSet mean_colors(const std::vector<Group>& groups) {
   return colors;
 }
 
+void discount_spill(const Lab& backdrop, SubjectSamples& subject) {
+  const double chroma = std::sqrt(backdrop.a * backdrop.a + backdrop.b * backdrop.b);
+  const ColorPlanes& colors = subject.colors.planes();
+  for (std::size_t i = 0; chroma > kColorfulBackdrop && i < colors.size; ++i) {
+    const double along = (colors.a[i] * backdrop.a + colors.b[i] * backdrop.b) / chroma;
+    if (along > std::max(kSpillCosine * colors.chroma[i], kSpillChroma * chroma)) {
+      subject.weights[i] *= kSpillWeight;
+    }
+  }
+}
+
 // Returns what they added up to.
 float normalize(std::vector<float>& weights) {
   const float total = std::accumulate(weights.begin(), weights.end(), 0.0F);
@@ -145,10 +160,11 @@ float normalize(std::vector<float>& weights) {
 
 SubjectSamples sample_subject(const Thumbnail& picture) {
   SubjectSamples subject{};
-  const std::vector<std::uint8_t> coverage = coverage_of(picture, subject.backdrop);
+  const std::optional<Separation> separation = separate(picture);
+  const std::vector<std::uint8_t> coverage = coverage_of(picture, separation);
   const double pixels = std::accumulate(coverage.begin(), coverage.end(), 0) / 255.0;
   subject.area = pixels / static_cast<double>(picture.size());
-  subject.backdrop |= subject.area < kCutoutArea;
+  subject.backdrop = separation || subject.area < kCutoutArea;
 
   float flat = 0;
   const auto step = static_cast<std::ptrdiff_t>(std::sqrt(pixels / kSamples) + 0.5);
@@ -163,6 +179,9 @@ SubjectSamples sample_subject(const Thumbnail& picture) {
   for (const Group& cell : groups) {
     subject.shares.push_back(cell.weight);
     subject.weights.push_back(cell.central * cell.central / (cell.central + doubt * cell.on_rim));
+  }
+  if (separation) {
+    discount_spill(to_lab(separation->color), subject);
   }
   normalize(subject.weights);
   subject.drawn = flat > kDrawnShare * normalize(subject.shares);

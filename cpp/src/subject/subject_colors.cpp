@@ -38,7 +38,7 @@ Shares fine_shares(const SubjectSamples& subject, const std::vector<WordChances>
   std::transform(chances.begin(), chances.end(), words.begin(), [](const WordChances& each) {
     return static_cast<ColorWord>(std::max_element(each.begin(), each.end()) - each.begin());
   });
-  const std::vector<std::string_view> names = fine_names(colors_of(subject));
+  const std::vector<std::string_view> names = fine_names(colors_of(subject), words);
   Shares shares;
   for (std::size_t i = 0; i < names.size(); ++i) {
     shares[names[i]] += subject.weights[i];
