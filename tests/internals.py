@@ -38,3 +38,14 @@ from colorhist.reading.formats.exif import Exif
 from colorhist.reading.formats.table import FORMATS
 from colorhist.reading.profiles import convert as profiles
 from colorhist.reading.profiles.default_cmyk import press_profile
+
+
+def __getattr__(name):
+    """The names under colorhist.web, which is slow to import and needs an extra."""
+    if name not in ("Indexing", "Stopped", "Thumbnails", "server", "uploads"):
+        raise AttributeError(name)
+    from colorhist.web import server, uploads
+    from colorhist.web.indexing import Indexing, Stopped
+    from colorhist.web.thumbnails import Thumbnails
+
+    return locals()[name]

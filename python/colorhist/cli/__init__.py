@@ -20,6 +20,7 @@ COMMANDS = (
     "search",
     "index",
     "duplicates",
+    "serve",
     "palette",
     "tag",
     "quantize",
