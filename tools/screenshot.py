@@ -14,7 +14,7 @@ sys.path.append(str(ROOT / "tests"))
 from web_support import chromium, serving  # noqa: E402
 
 COLORS = "#0675e0:60,#f3d41d:25,#ffffff:15"
-DECODED = "Promise.all([...document.images].map((image) => image.decode()))"
+DECODED = "Promise.all([...document.querySelectorAll('.tile img')].map((image) => image.decode()))"
 
 with (
     tempfile.TemporaryDirectory() as cache,
