@@ -58,12 +58,8 @@ class Pool:
                     yield f"{count} {kind}, {name}", len(part), *figures
 
 
-def load(paths):
-    """The photos as a Pool."""
-    return Pool(pack(ch.descriptors(paths)), np.array([sampled(path) for path in paths]))
-
-
 if __name__ == "__main__":
-    pool = load([path for name in SETS for path in photos(name)])
+    paths = [path for name in SETS for path in photos(name)]
+    pool = Pool(pack(ch.descriptors(paths)), np.array([sampled(path) for path in paths]))
     header = ("Queries", "Count", "`search_colors`", "`search(Histogram)`", "At best")
     print_table(header, pool.rows())

@@ -1,6 +1,6 @@
-"""Times search_region on 100,000 images and search_containing on a million, beside faiss.
+"""Times search_region on 100,000 images and the color searches on a million, beside faiss.
 
-python bench/regions_and_colors.py [regions] [containing] [recall]
+python bench/regions_and_colors.py [regions] [colors] [containing] [recall]
 """
 
 from harness import duration, each, print_table, race  # isort: skip
@@ -13,9 +13,20 @@ import numpy as np
 
 import colorhist as ch
 from collection import crops, peer_vector, peer_vectors, segments
-from internals import search_containing, search_region
+from internals import parse_amounts, search_colors, search_containing, search_region
 
 MILLION = 1_000_000
+
+COLORS = (
+    "blue",
+    "pink,green",
+    "red,white,blue",
+    "navy:70,gold:30",
+    "beige,olive,teal",
+    "#8b7355",
+    "#c82020,#e8c830",
+    "#8b7355,#556b2f,#708090",
+)
 
 CONTAINING = (
     ({"red": 0.05}, ()),
@@ -54,6 +65,14 @@ def region_rows(peer):
         yield name, duration(time), f"{time / peer:.2f}"
 
 
+def color_rows(peer):
+    rows = segments(MILLION)
+    for text in COLORS:
+        job = partial(search_colors, rows, parse_amounts([text]), threads=1)
+        time = race({"ours": job})["ours"]
+        yield f"`search_colors`, {text}", duration(time), f"{time / peer:.2f}"
+
+
 def containing_rows(peer):
     rows = segments(MILLION)
     for colors, exclude in CONTAINING:
@@ -72,7 +91,7 @@ def recall():
 
 
 if __name__ == "__main__":
-    tables = {"regions": region_rows, "containing": containing_rows}
+    tables = {"regions": region_rows, "colors": color_rows, "containing": containing_rows}
     chosen = sys.argv[1:] or [*tables, "recall"]
     if timed := [tables[name] for name in chosen if name in tables]:
         peer = peer_time()

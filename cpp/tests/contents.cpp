@@ -1,4 +1,4 @@
-// Color words, search by contained colors, and search by region.
+// Color names, search by typed and contained colors, and search by region.
 #include <algorithm>
 #include <colorhist/colorhist.hpp>
 #include <cstring>
@@ -66,6 +66,58 @@ TEST(contained_colors_are_counted_and_excluded) {
   CHECK_REFUSED("colors", search_containing(images.segments(), {}));
   CHECK_REFUSED("share", search_containing(images.segments(), {{{kRed, 5}}}));
   CHECK_REFUSED("tolerance", search_containing(images.segments(), {{{kRed}}, {}, 0}));
+}
+
+TEST(names_are_known_as_people_type_them) {
+  CHECK(typical_color("Dark Blue").has_value() && !typical_color("blue dark").has_value());
+  CHECK(fine_names({to_lab(kNavy), to_lab(kGray)}) ==
+        std::vector<std::string_view>{"navy", "gray"});
+  CHECK(color_names().front() == "black");
+}
+
+TEST(typed_colors_rank_by_their_amounts) {
+  Collection images;
+  images.add(Canvas(100, 100, kNavy).described());
+  images.add(Canvas(100, 100, kNavy).paint(0, 0, 30, 100, kGold).described());
+  images.add(Canvas(100, 100, kGray).described());
+
+  const auto found = search_colors(images.segments(), {{{"navy", 70}, {kGold, 30}}});
+  CHECK(found.size() == 3 && found[0].row == 1 && found[1].row == 0);
+  CHECK(found[0].score > 0.99 && found[1].score < 0.01 && found[2].score == 0);
+  const ContainingQuery gold{{{"gold", 0.2}}};
+  CHECK_NEAR(color_shares(images.segments(), found, gold)[0], 0.3, 1e-4);
+  CHECK(select_containing(images.segments(), gold)[0] == std::vector<std::uint8_t>{0, 1, 0});
+  CHECK_REFUSED("nvy", search_colors(images.segments(), {{{"nvy", 1}}}));
+  CHECK_REFUSED("matches", color_shares(images.segments(), {{0, 3, 0}}, gold));
+}
+
+TEST(bounds_on_typed_colors_lose_no_row) {
+  Collection images;
+  std::mt19937 random(3);
+  const auto sample = [&] { return static_cast<std::uint8_t>(random()); };
+  for (int i = 0; i < 300; ++i) {
+    Canvas canvas(1 + i % 70, 1, kGray);
+    for (Rgb& pixel : canvas.pixels) {
+      pixel = {sample(), sample(), sample()};
+    }
+    images.add(canvas.described());
+  }
+  const auto same = [](const Match& x, const Match& y) {
+    return x.row == y.row && x.score == y.score;
+  };
+  const std::vector<ColorShare> colors{{ColorWord::green, 0.05}, {"teal", 0.01}, {kRed, 0.02}};
+  for (const bool subject : {false, true}) {
+    for (const bool containing : {false, true}) {
+      const auto find = [&](bool exact) {
+        return containing
+                   ? search_containing(images.segments(), {colors, {}, 15, subject}, {5, 0, exact})
+                   : search_colors(images.segments(), {colors, subject}, {5, 0, exact});
+      };
+      const auto fast = find(false), exact = find(true);
+      CHECK(fast.size() >= 5 &&
+            std::equal(fast.begin(), fast.end(), exact.begin(), exact.end(), same));
+    }
+  }
 }
 
 TEST(a_region_is_found_mirrored_and_its_arrangement_counts) {

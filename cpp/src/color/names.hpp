@@ -45,7 +45,7 @@ inline constexpr NameEntry kEverydayNames[] = {
     // Browns
     {"beige", "dcc8a8 f5f5dc c8b498 e6d8c4 e8d8ac"},
     {"sand", "d8c090 c2b280 e4cea4 c8a878 dcc480"},
-    {"khaki", "b8a878 f0e68c 9c8c60 a8a068"},
+    {"khaki", "b8a878 f0e68c 9c8c60 a89c58"},
     {"tan", "c8a070 d2b48c b08454 d8a878 dcb870"},
     {"camel", "c0945c a87c48 c8a478"},
     {"taupe", "8c7c6c 6c5c50 b0a090 8c7870"},
@@ -120,11 +120,11 @@ inline constexpr NameEntry kEverydayNames[] = {
 
 /// What fine_names() chooses from, besides the basic words. No two are near synonyms.
 inline constexpr std::string_view kFineNames[] = {
-    "charcoal", "slate",      "silver",      "cream",       "beige",     "tan",        "taupe",
-    "rust",     "dark brown", "maroon",      "coral",       "peach",     "pale pink",  "rose",
-    "magenta",  "gold",       "mustard",     "pale yellow", "lime",      "olive",      "sage",
-    "mint",     "dark green", "light green", "teal",        "turquoise", "light blue", "denim",
-    "navy",     "lavender",   "mauve",       "plum"};
+    "charcoal", "slate",   "silver",     "cream",       "beige",       "tan",       "taupe",
+    "khaki",    "rust",    "dark brown", "maroon",      "coral",       "peach",     "pale pink",
+    "rose",     "magenta", "gold",       "mustard",     "pale yellow", "lime",      "olive",
+    "sage",     "mint",    "dark green", "light green", "teal",        "turquoise", "light blue",
+    "denim",    "navy",    "lavender",   "mauve",       "plum"};
 
 struct Modifier {
   std::string_view name;

@@ -31,7 +31,7 @@ ColorBox box_around(const std::vector<Lab>& colors) {
 
 // Each of the three terms is least at its own corner: that of chroma where the boxes are nearest,
 // and that of hue where they are dullest.
-double least_square_distance(const ColorBox& x, const ColorBox& y, double graying) {
+double least_square_distance(const ColorBox& x, const ColorBox& y, double graying, double turning) {
   const double lightness = gap(x.l, y.l);
   const double nearest =
       std::sqrt(std::max(x.chroma.low, y.chroma.low) * std::min(x.chroma.high, y.chroma.high));
@@ -41,7 +41,7 @@ double least_square_distance(const ColorBox& x, const ColorBox& y, double grayin
   const double dullest = std::sqrt(x.chroma.low * y.chroma.low);
   const double hue = 2 * dullest * std::sin(std::max(turn - x.half_width - y.half_width, 0.0) / 2) /
                      (1 + 0.015 * dullest);
-  return lightness * lightness + chroma * chroma + hue * hue;
+  return lightness * lightness + chroma * chroma + turning * turning * hue * hue;
 }
 
 }  // namespace colorhist::detail

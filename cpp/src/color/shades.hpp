@@ -28,8 +28,9 @@ struct ColorBox {
 ColorBox box_around(const std::vector<Lab>& colors);
 
 /// No two colors of these boxes have a smaller squared CIE94 distance. For two points it is exact.
-/// The chroma that `y` lacks is multiplied by `graying`.
-double least_square_distance(const ColorBox& x, const ColorBox& y, double graying = 1);
+/// The chroma that `y` lacks is multiplied by `graying`, and the difference in hue by `turning`.
+double least_square_distance(const ColorBox& x, const ColorBox& y, double graying = 1,
+                             double turning = 1);
 
 struct Shades {
   enum class Kind : std::uint8_t {

@@ -18,7 +18,7 @@ namespace {
 constexpr std::size_t kLongestName = 64;
 /// A modifier reaches this far beyond the lightness of a name that is no basic word.
 constexpr double kLightnessRoom = 22;
-/// And this far, in radians, beyond the typical hues of a basic word.
+/// The dark and light shades of a basic word reach this far, in radians, beyond its typical hues.
 constexpr double kHueRoom = 0.6;
 
 Shades from_examples(Shades::Kind kind, std::string_view examples) {
@@ -86,15 +86,16 @@ Shades modified(Shades shades, const Modifier& modifier) {
   Span range{std::max(box.l.low - kLightnessRoom, 0.0),
              std::min(box.l.high + kLightnessRoom, 100.0)};
   const Lab before = to_lab(shades.typical);
-  if (shades.kind == Shades::Kind::word) {
+  const bool is_word = shades.kind == Shades::Kind::word;
+  if (is_word) {
     range = kWordEntries[static_cast<int>(color_words({before})[0])].lightness;
-    box.half_width = std::min(box.half_width + kHueRoom, kPi);
   }
   double l = before.l;
   if (modifier.part.high > 0) {
     const auto at = [range](double part) { return range.low + part * (range.high - range.low); };
     box.l = {at(modifier.part.low), at(modifier.part.high)};
     l = (box.l.low + box.l.high) / 2;
+    box.half_width = std::min(box.half_width + (is_word ? kHueRoom : 0), kPi);
   }
   box.chroma.high = std::min(box.chroma.high * modifier.chroma_factor.high, modifier.most_chroma);
   box.chroma.low = std::min(box.chroma.low * modifier.chroma_factor.low, box.chroma.high);

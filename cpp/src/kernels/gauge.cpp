@@ -47,26 +47,31 @@ void bound_images(const CoarseShares* images, std::size_t count, const GaugedCol
   }
 }
 
-inline Floats clamp(Floats x, GaugedColor::Ends ends) {
-  return min(max(x, splat(ends.low)), splat(ends.high));
-}
-
-/// CIE94 to the color of the box that is nearest in each of lightness, chroma and hue.
+/// CIE94 to the color of the box that is nearest in each of lightness, chroma and hue. For a box
+/// that is a `Point` there is a quicker way, whose last bits depend on the level.
+template <bool Point = false>
 inline Floats square_distance(const Colors& bins, const GaugedColor& box) {
-  const Floats chroma = clamp(bins.chroma, box.chroma),
-               mean = clamp(bins.root, box.root) * bins.root;
-  const Floats along = bins.a * box.hue_cos + bins.b * box.hue_sin;
-  const Floats across = abs(bins.b * box.hue_cos - bins.a * box.hue_sin);
-  const Floats beyond = bins.chroma - (along * box.width_cos + across * box.width_sin);
-  const Floats dh2 = across * box.width_cos >= along * box.width_sin
-                         ? max((chroma + chroma) * beyond, Floats{})
-                         : Floats{};
-  const Floats dl = bins.l - clamp(bins.l, box.l), excess = bins.chroma - chroma;
-  const Floats dc = min(excess, excess * box.graying);
-  const Floats sc = mean * static_cast<float>(kChromaWeight) + 1.0F;
-  const Floats sh = mean * static_cast<float>(kHueWeight) + 1.0F;
+  const auto nearest = [](Floats x, GaugedColor::Ends ends) {
+    return Point ? splat(ends.low) : min(max(x, splat(ends.low)), splat(ends.high));
+  };
+  const Floats chroma = nearest(bins.chroma, box.chroma), root = nearest(bins.root, box.root);
+  const Floats along = add_product<Point>(bins.a, splat(box.hue_cos), bins.b * box.hue_sin);
+  Floats beyond = bins.chroma - along;
+  if constexpr (!Point) {
+    const Floats across = abs(bins.b * box.hue_cos - bins.a * box.hue_sin);
+    beyond = across * box.width_cos >= along * box.width_sin
+                 ? bins.chroma - (along * box.width_cos + across * box.width_sin)
+                 : Floats{};
+  }
+  const Floats dh2 = chroma * (2 * box.turning * box.turning) * beyond;
+  const Floats dl = bins.l - nearest(bins.l, box.l), excess = bins.chroma - chroma;
+  const Floats dc = Point ? excess : min(excess, excess * box.graying);
+  const Floats sc =
+      add_product<Point>(root * static_cast<float>(kChromaWeight), bins.root, splat(1.0F));
+  const Floats sh =
+      add_product<Point>(root * static_cast<float>(kHueWeight), bins.root, splat(1.0F));
   const Floats sc2 = sc * sc, sh2 = sh * sh;
-  return dl * dl + (dc * dc * sh2 + dh2 * sc2) / (sc2 * sh2);
+  return add_product<Point>(dl, dl, add_product<Point>(dc * dc, sh2, dh2 * sc2) / (sc2 * sh2));
 }
 
 /// How bins count less with their squared distance, down to nothing at the `edge`.
@@ -82,7 +87,9 @@ struct Ramp {
     slope = 1.0F / width;
   }
 
-  Floats depth(Floats square) const { return min(max((edge - square) * slope, Floats{}), splat(1.0F)); }
+  Floats depth(Floats square) const {
+    return min(max((edge - square) * slope, Floats{}), splat(1.0F));
+  }
 
   Floats edge, slope;
 };
@@ -125,7 +132,8 @@ class Batch {
         Bins& bins = vectors_[i][v];
         bins.colors = bin_colors(table, bin);
         bins.spreads = bin_spreads(table, bin);
-        bins.shares = subjects == nullptr ? bin_shares(table, bin) : subject_shares(subjects[rows[i]].bins + bin);
+        bins.shares = subjects == nullptr ? bin_shares(table, bin)
+                                          : subject_shares(subjects[rows[i]].bins + bin);
       }
     }
   }
@@ -144,10 +152,7 @@ class Batch {
       });
     }
     if (color.is_point) {
-      const float chroma = color.chroma.low;
-      const Colors center{splat(color.l.low), splat(chroma * color.hue_cos),
-                          splat(chroma * color.hue_sin), splat(chroma), splat(color.root.low)};
-      each([&](Bins& bins) { bins.square = distance_squared<float, true>(center, bins.colors); });
+      each([box = color](Bins& bins) { bins.square = square_distance<true>(bins.colors, box); });
     } else {
       each([box = color](Bins& bins) { bins.square = square_distance(bins.colors, box); });
     }
@@ -313,9 +318,7 @@ void measure_image(const GaugedImage& image, const GaugedColor* colors, std::siz
   }
   // A disputed bin goes mostly to the color that it fits best, or that has least to spare.
   float needs[kMaxGauged];
-  const auto claim = [&](std::size_t i, int v) {
-    return fourth_power(parts[i][v]) * needs[i];
-  };
+  const auto claim = [&](std::size_t i, int v) { return fourth_power(parts[i][v]) * needs[i]; };
   Parts claims = {};
   for (std::size_t i = 0; i < count; ++i) {
     const float share = static_cast<float>(alone[i] + 1) / kFullShare;

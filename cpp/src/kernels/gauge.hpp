@@ -27,6 +27,7 @@ struct GaugedColor {
   Ends l, chroma, root;  ///< `root` is the square root of the chroma.
   float hue_cos, hue_sin, width_cos, width_sin;
   float graying;  ///< Multiplies the chroma that a bin lacks. At least 1.
+  float turning;  ///< Multiplies the difference in hue.
 
   /// If `fades`, a bin counts less and less up to this distance. If not, its pixels count within
   /// it, and they are taken to lie around its color by its spread, or at most `blur`.
@@ -35,7 +36,7 @@ struct GaugedColor {
 
   bool is_point;  ///< Whether the box is one color, to which the distance is plain CIE94.
 
-  bool checks_bins;  ///< Whether each bin must have one of the words, and not just the image.
+  bool checks_bins;     ///< Whether each bin must have one of the words, and not just the image.
   std::uint32_t words;  ///< A bit for each word that its pixels may have, or 0 for any.
   float least;          ///< What a pixel with such a word counts for, however far from the box.
   float amount;         ///< How much of it is wanted, which is its claim on a disputed bin.

@@ -22,6 +22,10 @@ constexpr double kNameReach = 0.65;
 /// Dull shades pass for a word or a name less readily than CIE94 says: the chroma that they lack
 /// counts this many times, and more for a name with under kFaintChroma, which lies near gray.
 constexpr double kGraying = 2, kFaintChroma = 20;
+/// Lab crowds blue and purple into these hues, in radians, and puts some within 15 units of each
+/// other. There a difference in hue counts this many times, except against a tolerance.
+constexpr Span kCrowdedHues{-1.6, -0.35};
+constexpr float kTurning = 1.5F;
 /// The widest that a bin is taken to be. Few are wider, and allowing for them loosens every bound.
 constexpr float kMostSpread = 4;
 /// Where the weight of a pixel fades to nothing. It is a half at 0.4 of this.
@@ -46,7 +50,8 @@ double most_part(double square, const GaugedColor& color) {
   const double reach = color.reach, blur = color.blur, depth = reach * reach - square;
   // Beyond the reach, a wider bin counts for more, until half its squared spread passes the gap.
   const double spread = std::min(blur, std::sqrt(std::max(-2 * depth, 0.0)));
-  const double cut = depth >= 0 ? 1 : 0.5 + (depth - spread * spread / 2) / (4 * reach * spread + 1e-3);
+  const double cut =
+      depth >= 0 ? 1 : 0.5 + (depth - spread * spread / 2) / (4 * reach * spread + 1e-3);
   const double part = color.fades ? std::pow(std::max(depth, 0.0) / (reach * reach), 4) : cut;
   return part > kLeastPart ? part : 0;
 }
@@ -54,7 +59,7 @@ double most_part(double square, const GaugedColor& color) {
 /// No bin of the cell has a smaller squared distance. Narrow rings of it have tighter bounds.
 double nearest_square(const ColorBox& box, ColorBox cell, const GaugedColor& color) {
   constexpr int kRings = 4;
-  const double whole = least_square_distance(box, cell, color.graying);
+  const double whole = least_square_distance(box, cell, color.graying, color.turning);
   if (whole == 0 || most_part(whole - kGaugeRounding, color) == 0) {
     return whole;
   }
@@ -65,7 +70,7 @@ double nearest_square(const ColorBox& box, ColorBox cell, const GaugedColor& col
   double least = std::numeric_limits<double>::infinity();
   for (int ring = 0; ring < kRings; ++ring) {
     cell.chroma = {edge(ring), edge(ring + 1)};
-    least = std::min(least, least_square_distance(box, cell, color.graying));
+    least = std::min(least, least_square_distance(box, cell, color.graying, color.turning));
   }
   return least;
 }
@@ -91,6 +96,9 @@ GaugedColor prepared(GaugedColor color, const Shades& shades, bool subject) {
   const double faintness =
       kFaintChroma / std::clamp(box.chroma.low, kFaintChroma / 3, kFaintChroma);
   color.graying = static_cast<float>(color.checks_bins ? kGraying * faintness : 1);
+  const double hue = std::remainder(box.hue, 2 * kPi);
+  const bool is_crowded = hue > kCrowdedHues.low && hue < kCrowdedHues.high;
+  color.turning = is_crowded && (color.fades || !color.is_point) ? kTurning : 1;
   color.least = shades.kind == Shades::Kind::word ? color.least : 0;
   color.blur = color.is_point ? kMostSpread : 0;
   for (int cell = 0; cell < CoarseShares::kCells; ++cell) {
@@ -118,8 +126,9 @@ ColorGauge ColorGauge::counting(const std::vector<ColorShare>& colors, double to
   common.reach = static_cast<float>(tolerance);
   common.least = common.amount = 1;
   std::vector<GaugedColor> all(colors.size());
-  std::transform(colors.begin(), colors.end(), all.begin(),
-                 [&](const ColorShare& given) { return prepared(common, find_shades(given), subject); });
+  std::transform(colors.begin(), colors.end(), all.begin(), [&](const ColorShare& given) {
+    return prepared(common, find_shades(given), subject);
+  });
   return {std::move(all), subject};
 }
 
