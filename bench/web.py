@@ -43,7 +43,9 @@ MOVE_SLIDER = """async (hue) => {
   slider.dispatchEvent(new Event("input"));
   await answered;
   const images = [...grid.querySelectorAll("img")].slice(0, 60);
-  await Promise.all(images.map((image) => image.decode()));
+  const loaded = (image) => new Promise((resolve) =>
+    image.naturalWidth ? resolve() : image.addEventListener("load", resolve));
+  await Promise.all(images.map((image) => loaded(image).then(() => image.decode())));
   await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
   return [(performance.now() - start) / 1000, images.filter((image) => !before.has(image)).length];
 }"""
@@ -106,7 +108,7 @@ def overhead(path: Path) -> None:
 
         def row(kind: str, k: int) -> tuple[object, ...]:
             times = []
-            for call, parameters in kinds[kind] * 15:
+            for call, parameters in kinds[kind] * 25:
                 start = time.perf_counter()
                 found = call(k=k)
                 middle = time.perf_counter()
@@ -147,7 +149,7 @@ def slider() -> None:
         page = visit()
         print_table(
             (f"Slider to 60 pictures of {FILES:,}", "Median", "Slowest", "New pictures, at least"),
-            (row(f"Thumbnails cached by {who}", page) for who in ("the server", "the browser too")),
+            (row(f"Thumbnails cached by {who}", page) for who in ("the server", "the page too")),
         )
 
 

@@ -5,6 +5,8 @@ import io
 import os
 import shutil
 import stat
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -181,7 +183,7 @@ def test_uploads_are_limited(client, monkeypatch):
 
 def test_any_id_comes_back_as_it_is(tmp_path):
     paths = [stripes(tmp_path.resolve() / name, RED) for name in AWKWARD_NAMES if "." in name]
-    index, added = ch.Index(), [1, "1", -(2**63), "\ud800", "a/../b", ""]
+    index, added = ch.Index(), [47, "47", -(2**63), "\ud800", "a/../b", ""]
     index.update(tmp_path)
     index.add(added, [np.full((8, 8, 3), BLUE, np.uint8)] * len(added))
     client = client_of(index)
@@ -190,6 +192,7 @@ def test_any_id_comes_back_as_it_is(tmp_path):
     for hit in hits:
         assert hit["name"] == printable(hit["name"])
         assert client.get(f"/api/images/{hit['key']}").json()["id"] == hit["id"]
+        assert client.get("/api/search", params={"folder": hit["key"]}).status_code == 404
         shown = pixels(client.get(f"/api/images/{hit['key']}/thumbnail")).getpixel((2, 2))
         assert shown == pytest.approx(RED if hit["id"] in paths else BLUE, abs=12)
 
@@ -246,7 +249,12 @@ def test_a_picture_is_encoded_anew_and_follows_its_file(tmp_path):
     assert len(os.listdir(cache)) == len(os.listdir(folder)) == 3
     if os.name == "posix":
         assert not any(stat.S_IMODE(p.stat().st_mode) & 0o77 for p in [cache, *cache.iterdir()])
+    keys = [key_of(path), key_of(folder / "other.png")]
+    url = "data:image/jpeg;base64," + base64.b64encode(thumbnail("a.png").content).decode()
+    assert client.post("/api/thumbnails", json=keys).json() == {keys[0]: url}
+    assert client.post("/api/thumbnails", json=keys * 51).status_code == 422
     stripes(path, BLUE, BLUE)
+    assert client.post("/api/thumbnails", json=keys).json() == {}
     assert pixels(thumbnail("a.png")).getpixel((2, 2)) == pytest.approx(BLUE, abs=5)
     os.remove(path)
     assert thumbnail("a.png").status_code == 404
@@ -302,3 +310,9 @@ def test_the_app_can_be_mounted(index):
     assert client.get(f"/static/colors/api/search?colors=red&token={TOKEN}").json()["hits"]
     assert client.get("/static/colors/api/search?colors=red").status_code == 401
     assert "javascript" in client.get("/static/colors/static/main.js").headers["content-type"]
+
+
+def test_the_missing_extra_is_named():
+    program = "import sys, colorhist; sys.modules['fastapi'] = None; colorhist.web.app"
+    failed = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert "pip install 'colorhist[web]'" in failed.stderr

@@ -259,8 +259,9 @@ def test_a_long_scroll_keeps_few_elements_and_a_lost_server_is_told(visit, tmp_p
         page = visit(at=server)
         most = page.evaluate(
             """async (count) => {
-              let most = 0;
+              let [most, frames] = [0, 0];
               while (document.querySelector(".tile:last-child").ariaPosInSet < count) {
+                if (++frames > 3000) throw new Error("the end never came");
                 scrollTo(0, document.body.scrollHeight);
                 await new Promise(requestAnimationFrame);
                 most = Math.max(most, document.querySelectorAll(".tile").length);

@@ -51,6 +51,7 @@ def serving(*arguments, cache, stderr=None):
         command, stdout=subprocess.PIPE, stderr=stderr, env=environment, text=True
     ) as process:
         server = Server(process.stdout.readline().strip(), process)
+        assert server.url, "the server did not start"
         try:
             yield server
         finally:

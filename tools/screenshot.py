@@ -13,7 +13,7 @@ sys.path.append(str(ROOT / "tests"))
 
 from web_support import chromium, serving  # noqa: E402
 
-COLORS = "#0675e0:60,#f3d41d:25,#ffffff:15"
+COLORS = "#6b8a2b:55,#f3d41d:25,#1d2a10:20"
 DECODED = "Promise.all([...document.querySelectorAll('.tile img')].map((image) => image.decode()))"
 
 with (

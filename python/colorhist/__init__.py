@@ -37,6 +37,10 @@ else:
             from colorhist import index
 
             return getattr(index, name)
+        if name == "web":
+            from importlib import import_module
+
+            return import_module("colorhist.web")
         raise AttributeError(f"module 'colorhist' has no attribute {name!r}")
 
     def __dir__():

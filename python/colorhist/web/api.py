@@ -1,14 +1,17 @@
 """Search a library of images by color. Colors are typed as on the command line."""
 
+from base64 import b64encode
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import islice
 from typing import Annotated, Any, TypeVar
 
 import anyio
 import numpy as np
-from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
-from fastapi.security import APIKeyQuery, HTTPBearer
+from fastapi import APIRouter, HTTPException, Query, Request, Response
+from pydantic import Field, TypeAdapter, ValidationError
+from pydantic_core import to_json
 
 import colorhist as ch
 from colorhist._api.palette import color_records
@@ -39,6 +42,14 @@ _IMAGE_ANSWER = {
     "description": "A picture.",
     "content": {"image/jpeg": _BINARY, "image/webp": _BINARY},
 }
+_KEYS = TypeAdapter[list[str]](Annotated[list[str], Field(max_length=schemas.MOST_THUMBNAILS)])
+_KEYS_BODY = {
+    "requestBody": {
+        "required": True,
+        "content": {"application/json": {"schema": _KEYS.json_schema()}},
+    }
+}
+_MOST_BYTES_OF_KEYS = 1 << 20
 _CLIENT_LEFT = 499
 _SECONDS_IN_BROWSER_CACHE = 24 * 3600
 
@@ -59,16 +70,9 @@ class _Queue:
             return await anyio.to_thread.run_sync(work, limiter=self._threads)
 
 
-def router(
-    library: Library, thumbnails: Thumbnails, indexing: Indexing, *, has_token: bool
-) -> APIRouter:
+def router(library: Library, thumbnails: Thumbnails, indexing: Indexing) -> APIRouter:
     """The routes under /api."""
     routes = APIRouter(prefix="/api", responses=_PROBLEMS)
-    if has_token:  # for the description; the guard does the checking
-        routes.dependencies += [
-            Depends(APIKeyQuery(name="token", auto_error=False)),
-            Depends(HTTPBearer(auto_error=False)),
-        ]
     sent, cores = uploads.Uploads(), thread_count(None)
     searching, counting, looking_up = _Queue(2), _Queue(1), _Queue(2)
     decoding, opening, grouping = _Queue(cores), _Queue(2), _Queue(1)
@@ -92,7 +96,7 @@ def router(
 
     async def take(request: Request) -> Entry:
         async with receiving:
-            data = await uploads.receive(request)
+            data = await uploads.receive(request, uploads.MOST_BYTES)
             return await opening(request, lambda: sent.add(data))
 
     @routes.get("/search", response_model=schemas.Results)
@@ -137,14 +141,12 @@ def router(
 
         def find() -> tuple[Entry, object, bytes | None]:
             entry = look_up(key)
-            if not isinstance(entry.source, str):
-                return entry, None, None
-            name = entry.source, pictures.stamp(entry.source), size, ch.__version__
-            return entry, name, thumbnails.get(name)
+            name = isinstance(entry.source, str) and pictures.cache_name(entry.source, size)
+            return entry, name, thumbnails.get(name) if name else None
 
         def make() -> bytes:
             data = pictures.rendition(entry, size)
-            if name is not None:
+            if name:
                 thumbnails.put(name, data)
             return data
 
@@ -154,6 +156,28 @@ def router(
         if version is not None:
             response.headers["cache-control"] = f"private, max-age={_SECONDS_IN_BROWSER_CACHE}"
         return response
+
+    @routes.post("/thumbnails", response_model=dict[str, str], openapi_extra=_KEYS_BODY)
+    async def ready_thumbnails(request: Request) -> Response:
+        """Gives data URLs, by key, for those of the small thumbnails that have been made before.
+
+        A browser takes much longer over a request for each.
+        """
+        try:
+            keys = _KEYS.validate_json(await uploads.receive(request, _MOST_BYTES_OF_KEYS))
+        except ValidationError as error:
+            raise ch.ArgumentError(f"the list of keys: {error.errors()[0]['msg']}") from None
+
+        def gather() -> bytes:
+            urls = {}
+            for key, path in library.files(keys).items():
+                with suppress(ch.UnknownIdError):
+                    if data := thumbnails.get(pictures.cache_name(path, "small")):
+                        kind = pictures.media_type(data).encode()
+                        urls[key] = b"data:%b;base64,%b" % (kind, b64encode(data))
+            return to_json(urls)
+
+        return Response(await looking_up(request, gather), media_type="application/json")
 
     @routes.get("/duplicates", response_model=schemas.Duplicates)
     async def duplicates(request: Request, page: Annotated[schemas.Page, Query()]) -> Response:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from importlib.resources import files
+from typing import Any
 
 from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -61,14 +62,32 @@ def assemble(
         openapi_url="/api/openapi.json",
         docs_url=None,  # both viewers load their code from another site
         redoc_url=None,
+        telemetry={"auto_configure": False},  # which an environment variable could turn on
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
         exception_handlers={ch.Error: _explain, RequestValidationError: _explain_parameters},
     )
-    site.include_router(api.router(library, thumbnails, indexing, has_token=token is not None))
+    site.include_router(api.router(library, thumbnails, indexing))
+    if token is not None:
+        _describe_token(site)
     _add_page(site)
     site.add_middleware(Guard, token=token, hosts=hosts)
     return site
+
+
+def _describe_token(site: FastAPI) -> None:
+    schemes = {
+        "query": {"type": "apiKey", "in": "query", "name": "token"},
+        "bearer": {"type": "http", "scheme": "bearer"},
+    }
+    plain = site.openapi
+
+    def openapi() -> dict[str, Any]:
+        description = plain()
+        description["components"]["securitySchemes"] = schemes
+        return description | {"security": [{name: []} for name in schemes]}
+
+    site.openapi = openapi  # type: ignore[method-assign]
 
 
 def _add_page(site: FastAPI) -> None:

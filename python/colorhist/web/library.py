@@ -7,6 +7,7 @@ import os
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from itertools import takewhile
 from pathlib import PurePath
 from typing import Any, NamedTuple, TypeVar
@@ -43,7 +44,7 @@ class Entry(NamedTuple):
             "name": printable(os.path.basename(str(self.id)) or self.id),
             "width": width,
             "height": height,
-            "color": descriptor.histogram.hex[0],
+            "color": f"#{descriptor.histogram.rgb[:1].tobytes().hex()}",
             "version": zlib.crc32(descriptor.to_bytes()),
         }
 
@@ -74,14 +75,24 @@ class Library:
         return zlib.crc32(repr(self._snapshot().state).encode())
 
     def entry(self, key: str) -> Entry:
-        """The image with this key. It has a file only if `update` made the entry from that file."""
+        """The image with this key, and its file if it has one."""
         raw, snapshot = self._decoded(key), self._snapshot()
-        descriptor = snapshot.descriptor(snapshot.find([raw])) if raw is not None else None
+        descriptor = None if raw is None else snapshot.descriptor(snapshot.find([raw]))
         if raw is None or descriptor is None:
             raise ch.UnknownIdError("that picture is not in the library")
-        record = self.index._store.catalog.read(record_of, raw)
-        is_file = record is not None and record.failure is None
-        return Entry(key, to_id(raw), descriptor, key_text(raw) if is_file else None)
+        return Entry(key, to_id(raw), descriptor, self.files([key]).get(key))
+
+    def files(self, keys: Iterable[str]) -> dict[str, str]:
+        """The paths of those images that `update` has read. No other file may be opened."""
+        raws = {key: raw for key in keys if (raw := self._decoded(key)) is not None}
+        records = self.index._store.catalog.read(
+            lambda database: [record_of(database, raw) for raw in raws.values()]
+        )
+        return {
+            key: key_text(raw)
+            for (key, raw), record in zip(raws.items(), records, strict=True)
+            if record is not None and record.failure is None
+        }
 
     def summaries(self, ids: Iterable[Id]) -> dict[Id, schemas.Image]:
         """The summary of each id, but for any that an update has removed in the meantime."""
@@ -100,9 +111,9 @@ class Library:
             return self._root
         raw = self._decoded(key)
         if raw and raw.endswith(os.sep.encode()) and self._snapshot().has_under(raw):
-            path = key_text(raw)
-            if os.path.isabs(path) and os.pardir not in PurePath(path).parts:
-                return path
+            with suppress(UnicodeDecodeError):  # the key of an integer may end that way too
+                if os.path.isabs(path := key_text(raw)) and os.pardir not in PurePath(path).parts:
+                    return path
         raise ch.UnknownIdError("that folder is not in the library")
 
     def trail(self, folder: str | None) -> list[schemas.Folder]:

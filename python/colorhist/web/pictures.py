@@ -27,7 +27,7 @@ _DECODED_SIDES = {"small": 360, "large": 1500}
 _QUALITIES = {"small": 80, "large": 88}
 
 
-def stamp(path: str) -> tuple[int, int, int]:
+def _stamp(path: str) -> tuple[int, int, int]:
     """What changes when a file does."""
     try:
         status = os.stat(path)
@@ -38,10 +38,15 @@ def stamp(path: str) -> tuple[int, int, int]:
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def read(source: str | bytes, at_least: int, *, previews: bool = False) -> Image.Image:
+def cache_name(path: str, size: Size) -> object:
+    """All that a file's rendition depends on."""
+    return path, _stamp(path), size, ch.__version__
+
+
+def _read(source: str | bytes, at_least: int, *, previews: bool = False) -> Image.Image:
     """An upright sRGB picture, perhaps reduced. It waits its turn if memory is short."""
     if isinstance(source, str):
-        stamp(source)
+        _stamp(source)
     picture = admitted(partial(load_picture, at_least=at_least, previews=previews), source)
     return Image.fromarray(ch.read_image(picture.pixels))
 
@@ -50,7 +55,7 @@ def rendition(entry: Entry, size: Size) -> bytes:
     """A picture to show. An entry that has no pixels gets a stripe for each of its main colors."""
     if entry.source is None:
         return encode(_stripes(entry.descriptor), "small")
-    return encode(read(entry.source, _DECODED_SIDES[size], previews=size == "small"), size)
+    return encode(_read(entry.source, _DECODED_SIDES[size], previews=size == "small"), size)
 
 
 def encode(picture: Image.Image, size: Size) -> bytes:
@@ -75,7 +80,7 @@ def palette(entry: Entry) -> ch.Histogram:
         return entry.palette
     if isinstance(entry.source, str):
         with suppress(ch.Error):
-            stamp(entry.source)
+            _stamp(entry.source)
             found: ch.Histogram = admitted(ch.palette, entry.source)
             return found
     return ch.palette(entry.descriptor.histogram)
@@ -84,7 +89,7 @@ def palette(entry: Entry) -> ch.Histogram:
 def describe_region(source: str | bytes, box: Box) -> ch.Descriptor:
     """The descriptor of a part of a picture."""
     left, top, right, bottom = box
-    picture = read(source, math.ceil(_core.LEAST_DECODED_SIDE / min(right - left, bottom - top)))
+    picture = _read(source, math.ceil(_core.LEAST_DECODED_SIDE / min(right - left, bottom - top)))
     rows = slice(int(top * picture.height), math.ceil(bottom * picture.height))
     columns = slice(int(left * picture.width), math.ceil(right * picture.width))
     return ch.describe(np.asarray(picture)[rows, columns])

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, TypeAlias
 from pydantic import BaseModel, Field
 from typing_extensions import TypedDict  # pydantic refuses that of Python 3.11
 
-MOST_HITS, MOST_OFFSET, MOST_MARKED = 500, 1_000_000, 20
+MOST_HITS, MOST_OFFSET, MOST_MARKED, MOST_THUMBNAILS = 500, 1_000_000, 20, 100
 
 Stage: TypeAlias = Literal["waiting", "previews", "refining"]
 Kind: TypeAlias = Literal["sorted", "colors", "containing", "example", "region", "copies"]

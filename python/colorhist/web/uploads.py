@@ -21,17 +21,17 @@ PREFIX = "~"
 _KEPT_SIDE = 1024
 
 
-async def receive(request: Request) -> bytes:
+async def receive(request: Request, most_bytes: int) -> bytes:
     """A request's body. One that is too long is refused as soon as that is known."""
-    too_long = HTTPException(413, f"an upload may have at most {MOST_BYTES >> 20} MB")
+    too_long = HTTPException(413, f"this upload may have at most {most_bytes >> 20} MB")
     declared = request.headers.get("content-length", "")
-    if declared.isdecimal() and int(declared) > MOST_BYTES:
+    if declared.isdecimal() and int(declared) > most_bytes:
         raise too_long
     body = bytearray()
     try:
         async for chunk in request.stream():
             body += chunk
-            if len(body) > MOST_BYTES:
+            if len(body) > most_bytes:
                 raise too_long
     except ClientDisconnect:
         raise HTTPException(422, "the upload was cut short") from None

@@ -25,10 +25,10 @@ export function hexToHsv(hex, hue) {
   return { hue: span ? (60 * sector + 360) % 360 : hue, saturation: value && span / value, value };
 }
 
-/** Black or white, whichever has more contrast on a color. */
+/** White if that has the contrast that WCAG asks for on a color, or else black. */
 export function textOn(hex) {
   const [r, g, b] = fromHex(hex).map(decode);
-  return 0.2126 * r + 0.7152 * g + 0.0722 * b > 0.179 ? "#000" : "#fff";
+  return 0.2126 * r + 0.7152 * g + 0.0722 * b > 0.183 ? "#000" : "#fff";
 }
 
 /** An OKLCh color, with less chroma if sRGB has no room for it. */

@@ -1,9 +1,9 @@
 // The justified grid. Only the rows near the screen have elements.
 
-import { thumbnail } from "./api.js";
 import { cover, h } from "./dom.js";
 import { arrowKeys, clamp } from "./gestures.js";
 import { aspect, firstRow, justify } from "./justify.js";
+import { cancel, load } from "./thumbnails.js";
 
 const MARGIN = 500; // pixels beyond the screen that are drawn
 const LOOKAHEAD = 1500; // and that should be loaded
@@ -108,7 +108,7 @@ export class Grid {
     const shown = new Set(this.hits.slice(start, end).map(({ key }) => key));
     for (const [key, { element, image }] of this.#tiles) {
       if (shown.has(key)) continue;
-      if (!image.complete) image.removeAttribute("src"); // which ends its request
+      cancel(image);
       element.remove();
       this.#tiles.delete(key);
     }
@@ -150,12 +150,12 @@ export class Grid {
   #newTile(hit) {
     const image = h("img", {
       alt: hit.name,
-      src: thumbnail(hit),
       draggable: "false",
       decoding: "async",
       onload: () => image.classList.add("loaded"),
       onerror: () => image.classList.add("missing"),
     });
+    load(image, hit);
     const opener = h(
       "button",
       { onclick: () => this.open(tile.hit), onfocus: () => (this.#current = tile.at) },

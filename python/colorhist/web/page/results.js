@@ -106,8 +106,8 @@ watch(query, search);
 $("fresh").onclick = search;
 $("skip").onclick = () => grid.focus();
 onLibraryChange(() => {
-  // Nothing moves under somebody who is looking further down.
-  const isLooking = grid.hits.length && $("grid").ariaBusy !== "true" && (scrollY > 100 || state.open);
-  if (isLooking) $("fresh").hidden = false;
+  // Nothing moves under somebody who is looking at it.
+  const isLooking = scrollY > 100 || state.open || $("grid").matches(":hover, :focus-within");
+  if (isLooking && grid.hits.length && $("grid").ariaBusy !== "true") $("fresh").hidden = false;
   else search();
 });

@@ -10,6 +10,7 @@ import { ARROWS } from "./gestures.js";
 import { cancelRegion, resetRegion } from "./region.js";
 import { grid, onResults } from "./results.js";
 import { go, searchFor, state, watch } from "./state.js";
+import { quickest } from "./thumbnails.js";
 
 const [viewer, large] = [$("viewer"), $("large")];
 const describing = new Latest();
@@ -37,7 +38,7 @@ function setShape(width, height) {
 
 /** Shows the thumbnail that the browser has, until the large picture is there. */
 function showPicture(image) {
-  large.src = thumbnail(image);
+  large.src = quickest(image);
   sharper.src = thumbnail(image, "large");
   sharper.onload = () => (large.src = sharper.src);
   if (image.width) setShape(image.width, image.height);
