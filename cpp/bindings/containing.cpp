@@ -62,6 +62,14 @@ void bind_containing(py::module_& module) {
       },
       "segments"_a, "query"_a, "threads"_a);
   module.def(
+      "count_containing",
+      [](const Segments& segments, const std::vector<ContainingQuery>& queries, int threads) {
+        return without_gil(threads, [&](const Execution& execution) {
+          return count_containing(segments.views(), queries, execution);
+        });
+      },
+      "segments"_a, "queries"_a, "threads"_a);
+  module.def(
       "search_containing",
       [](const Segments& segments, const ContainingQuery& query, std::size_t k, double min_score,
          bool exact, int threads) {

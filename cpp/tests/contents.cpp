@@ -87,6 +87,8 @@ TEST(typed_colors_rank_by_their_amounts) {
   const ContainingQuery gold{{{"gold", 0.2}}};
   CHECK_NEAR(color_shares(images.segments(), found, gold)[0], 0.3, 1e-4);
   CHECK(select_containing(images.segments(), gold)[0] == std::vector<std::uint8_t>{0, 1, 0});
+  CHECK(count_containing(images.segments(), {gold, {{{ColorWord::blue, 0.5}}}}) ==
+        std::vector<std::size_t>{1, 2});
   CHECK_REFUSED("nvy", search_colors(images.segments(), {{{"nvy", 1}}}));
   CHECK_REFUSED("matches", color_shares(images.segments(), {{0, 3, 0}}, gold));
 }

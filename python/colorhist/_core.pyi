@@ -231,6 +231,9 @@ class ContainingQuery:
         subject: bool,
     ) -> None: ...
 
+def count_containing(
+    segments: Segments, queries: list[ContainingQuery], threads: int
+) -> list[int]: ...
 def select_containing(
     segments: Segments, query: ContainingQuery, threads: int
 ) -> list[NDArray[np.bool_]]: ...

@@ -35,6 +35,11 @@ std::vector<std::vector<std::uint8_t>> select_containing(const std::vector<Segme
                                                          const ContainingQuery& query,
                                                          const Execution& execution = {});
 
+/// For each query, how many allowed rows meet it. One pass over the rows serves them all.
+std::vector<std::size_t> count_containing(const std::vector<Segment>& segments,
+                                          const std::vector<ContainingQuery>& queries,
+                                          const Execution& execution = {});
+
 /// Only the images that meet every condition. The score is the share that the `at_least` colors
 /// cover, with no pixel counted twice, and less the more their shares differ. With none of those,
 /// it is the share that the `at_most` colors leave. `options.exact` changes no result.

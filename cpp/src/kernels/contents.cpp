@@ -40,29 +40,43 @@ void dither_row(const float* shares, int columns, float* owed, std::uint8_t* lab
 }
 
 // This waits on memory, so vectors would gain nothing.
-void add_words(const WordShares* images, std::size_t count, std::uint32_t words, int* sums) {
+template <class Image, class WordsOf>
+void add_words(const Image* images, std::size_t count, std::uint32_t words, int* sums,
+               WordsOf words_of) {
   constexpr std::size_t kStep = 32;
+  const auto share = [&](std::size_t i, int word) {
+    return pinned<int>(words_of(images[i]).of[word]);
+  };
   const int word = lowest_bit(words);
   std::size_t done = 0;
   for (; done + kStep <= count; done += kStep) {
-    fetch_ahead(images + done, kStep * sizeof(WordShares), kReadAhead);
+    fetch_ahead(images + done, kStep * sizeof(Image), kReadAhead);
     COLORHIST_UNROLL
-    for (std::size_t i = done; i != done + kStep; ++i) {
-      sums[i] = pinned<int>(images[i].of[word]);
+    for (std::size_t i = 0; i < kStep; ++i) {
+      sums[done + i] = share(done + i, word);
     }
   }
   for (; done < count; ++done) {
-    sums[done] = images[done].of[word];
+    sums[done] = share(done, word);
   }
   for (std::uint32_t left = words & (words - 1); left != 0; left &= left - 1) {
     for (std::size_t i = 0; i < count; ++i) {
-      sums[i] += pinned<int>(images[i].of[lowest_bit(left)]);
+      sums[i] += share(i, lowest_bit(left));
     }
   }
 }
 
+void add_image_words(const WordShares* images, std::size_t count, std::uint32_t words, int* sums) {
+  add_words(images, count, words, sums, [](const WordShares& own) -> auto& { return own; });
+}
+
+void add_subject_words(const Subject* images, std::size_t count, std::uint32_t words, int* sums) {
+  add_words(images, count, words, sums, [](const Subject& own) -> auto& { return own.words; });
+}
+
 }  // namespace
 
-const ContentKernels ContentKernels::COLORHIST_LEVEL = {dither_row, add_words};
+const ContentKernels ContentKernels::COLORHIST_LEVEL = {dither_row, add_image_words,
+                                                        add_subject_words};
 
 }  // namespace colorhist::detail

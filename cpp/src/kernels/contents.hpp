@@ -2,6 +2,7 @@
 #pragma once
 
 #include "colorhist/contents.hpp"
+#include "colorhist/subject.hpp"
 #include "kernels/layout.hpp"
 
 namespace colorhist::detail {
@@ -16,6 +17,8 @@ struct ContentKernels {
   /// For each image, the total share of the words whose bits are set, of which there is one at
   /// least. `images` needs no padding.
   void (*sum_words)(const WordShares* images, std::size_t count, std::uint32_t words, int* sums);
+  void (*sum_subject_words)(const Subject* images, std::size_t count, std::uint32_t words,
+                            int* sums);
 
   static const ContentKernels baseline, avx2, avx512;
 };

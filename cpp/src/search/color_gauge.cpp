@@ -160,8 +160,10 @@ void ColorGauge::bound(std::size_t color, const Rows& rows, int* most) const {
   const auto& [segment, first, count] = rows;
   if (subject_) {
     const Subject* subjects = checked(segment, segment.subject + first, count);
-    for (std::size_t i = 0; i < count; ++i) {
-      most[i] = gauged.words == 0 ? kFullShare : named_share(subjects[i].words, gauged.words);
+    if (gauged.words == 0) {
+      std::fill_n(most, count, kFullShare);
+    } else {
+      kernels<ContentKernels>().sum_subject_words(subjects, count, gauged.words, most);
     }
     return;
   }

@@ -1,6 +1,7 @@
 #include "colorhist/containing.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <numeric>
 #include <utility>
@@ -56,6 +57,23 @@ struct Conditions {
   ColorCondition wanted, unwanted;
 };
 
+/// Calls visit(segment's number, rows) for each block of rows, on several threads.
+template <class Visit>
+void each_block(const std::vector<Segment>& segments, const Execution& execution, Visit visit) {
+  std::vector<std::pair<std::size_t, std::size_t>> blocks;
+  for (std::size_t number = 0; number < segments.size(); ++number) {
+    for (std::size_t first = 0; first < segments[number].size; first += kScanBlock) {
+      blocks.emplace_back(number, first);
+    }
+  }
+  constexpr std::size_t kGrain = 256;
+  parallel_each(blocks.size(), kGrain, execution, [&](std::size_t block, const Worker&) {
+    const auto [number, first] = blocks[block];
+    const Segment& segment = segments[number];
+    visit(number, Rows{segment, first, std::min(kScanBlock, segment.size - first)});
+  });
+}
+
 /// By the share that the unwanted colors leave.
 std::vector<Match> rank_by_rest(std::vector<Segment> segments, const ColorCondition& unwanted,
                                 const SearchOptions& options, const Execution& execution) {
@@ -99,22 +117,34 @@ std::vector<std::vector<std::uint8_t>> select_containing(const std::vector<Segme
                                                          const ContainingQuery& query,
                                                          const Execution& execution) {
   const Conditions conditions(query);
-  std::vector<std::vector<std::uint8_t>> masks;
-  std::vector<std::pair<std::size_t, std::size_t>> blocks;
-  for (const Segment& segment : segments) {
-    for (std::size_t first = 0; first < segment.size; first += kScanBlock) {
-      blocks.emplace_back(masks.size(), first);
-    }
-    masks.emplace_back(segment.size);
+  std::vector<std::vector<std::uint8_t>> masks(segments.size());
+  for (std::size_t number = 0; number < segments.size(); ++number) {
+    masks[number].resize(segments[number].size);
   }
-  constexpr std::size_t kGrain = 256;
-  parallel_each(blocks.size(), kGrain, execution, [&](std::size_t block, const Worker&) {
-    const auto [number, first] = blocks[block];
-    const Segment& segment = segments[number];
-    conditions.select({segment, first, std::min(kScanBlock, segment.size - first)},
-                      &masks[number][first]);
+  each_block(segments, execution, [&](std::size_t number, const Rows& rows) {
+    conditions.select(rows, &masks[number][rows.first]);
   });
   return masks;
+}
+
+std::vector<std::size_t> count_containing(const std::vector<Segment>& segments,
+                                          const std::vector<ContainingQuery>& queries,
+                                          const Execution& execution) {
+  const std::vector<Conditions> prepared(queries.begin(), queries.end());
+  std::vector<std::atomic<std::size_t>> counts(queries.size());
+  each_block(segments, execution, [&](std::size_t, const Rows& rows) {
+    for (std::size_t query = 0; query < prepared.size(); ++query) {
+      PerRow<std::uint8_t> mask;
+      prepared[query].select(rows, mask.data());
+      // A narrow sum vectorizes several times better.
+      std::uint16_t count = 0;
+      for (std::size_t i = 0; i < rows.count; ++i) {
+        count += mask[i];
+      }
+      counts[query] += count;
+    }
+  });
+  return {counts.begin(), counts.end()};
 }
 
 std::vector<Match> search_containing(const std::vector<Segment>& segments,

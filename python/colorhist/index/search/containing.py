@@ -83,6 +83,23 @@ def meeting(
     return [*_core.select_containing(rows, query, thread_count(threads))]
 
 
+def count_containing(
+    segments: Sequence[Segment],
+    allowed: Allowed,
+    conditions: Iterable[ColorShares],
+    tolerance: float = 10.0,
+    subject: bool = False,
+    threads: int | None = None,
+) -> list[int]:
+    """For each of the conditions, how many allowed rows have at least its shares."""
+    queries = [
+        _query(_optional_shares(least, "colors"), {}, tolerance, subject) for least in conditions
+    ]
+    return _core.count_containing(
+        native_segments(segments, allowed), queries, thread_count(threads)
+    )
+
+
 def search_containing(
     segments: Sequence[Segment],
     colors: ColorShares,

@@ -23,7 +23,12 @@ from colorhist.index.keys import Id
 from colorhist.index.paths import path_argument, prefix_argument
 from colorhist.index.search.by_colors import search_colors
 from colorhist.index.search.by_example import search
-from colorhist.index.search.containing import ColorShares, meeting, search_containing
+from colorhist.index.search.containing import (
+    ColorShares,
+    count_containing,
+    meeting,
+    search_containing,
+)
 from colorhist.index.search.copies import Duplicates, duplicates, search_copies
 from colorhist.index.search.folders import count_by_folder
 from colorhist.index.search.matches import Allowed, Matches, native_segments
@@ -194,14 +199,14 @@ class Searchable:
     ) -> dict[str, int]:
         """For each basic word, how many of the images have at least `share` of it."""
         selection = self._select(**conditions)
-        meet = partial(
-            meeting,
+        counts = count_containing(
             selection.segments,
             selection.allowed,
+            [{word: share} for word in _core.COLOR_WORDS],
             subject=conditions.get("subject", False),
             threads=conditions.get("threads"),
         )
-        return {word: len(selection.narrowed(meet({word: share}))) for word in _core.COLOR_WORDS}
+        return dict(zip(_core.COLOR_WORDS, counts, strict=True))
 
     def folders(self, **conditions: Unpack[Conditions]) -> dict[str, int]:
         """For each folder, in order, how many of the images lie directly in it."""
