@@ -121,7 +121,7 @@ def test_tag_writes_text_json_and_csv(cli):
     stripes("shop/flag.png", RED, BLUE, RED, RED)
     stripes("shop/plain.png", (20, 30, 80))
     flag, plain = (str(Path("shop", name)) for name in ("flag.png", "plain.png"))
-    assert cli("tag", plain).rows == [["blue 100%", "no backdrop", plain]]
+    assert cli("tag", plain).rows == [["blue 100.0%", "no backdrop", plain]]
     assert cli("tag", plain, "--names", "fine", "--json").json == [
         {"id": plain, "colors": {"navy": 1}, "backdrop_found": False}
     ]

@@ -12,7 +12,7 @@ TEST(a_subject_is_named_without_its_backdrop) {
     image.fill(0, 0, width, height, {255, 255, 255});
     // Dark and uneven, as black cloth is in a photo.
     for (int x = width / 4; x < width * 3 / 4; ++x) {
-      const auto gray = static_cast<std::uint8_t>(35 + x * 60 / width % 30);
+      const auto gray = static_cast<std::uint8_t>(35 + x * 3 % 30);
       for (int y = height / 4; y < height * 3 / 4; ++y) {
         image.fill(x, y, x + 1, y + 1, {gray, gray, static_cast<std::uint8_t>(gray + y % 3)});
       }

@@ -106,7 +106,7 @@ class Enlarger {
       for (std::ptrdiff_t x = block.left; x < block.right; ++x, ++at) {
         const int* distance = &distances_[at];
         keep[y * reader_.width() + x] =
-            *distance > 0 && *distance + own > sides[1].distance(pixels_[at]) &&
+            *distance > 2 * small_.noise && *distance + own > sides[1].distance(pixels_[at]) &&
             !is_blend(distance, kBlendWidth) && !is_blend(distance, kBlendWidth * width);
       }
     }
@@ -151,7 +151,7 @@ bool shows_anything(const PixelReader& reader, const Execution& execution) {
 
 std::optional<Rgb> detail::find_backdrop(const ImageView& image, std::uint8_t* keep,
                                          const Execution& execution) {
-  const PixelReader reader(image);
+  PixelReader reader(image);
   if (shows_anything(reader, execution)) {
     const Thumbnail picture = shrink_to_working_size(reader, execution);
     if (const std::optional<Separation> small = separate(picture)) {
@@ -159,7 +159,10 @@ std::optional<Rgb> detail::find_backdrop(const ImageView& image, std::uint8_t* k
       parallel_each(picture.height, grain, execution, [&](std::size_t row, const Worker&) {
         Enlarger(reader, picture, *small).write(static_cast<std::ptrdiff_t>(row), keep);
       });
-      return small->color;
+      reader.keep_only(keep);
+      if (shows_anything(reader, execution)) {  // A subject of a few pixels may be all blends.
+        return small->color;
+      }
     }
   }
   std::fill_n(keep, image.width * image.height, 1);

@@ -140,6 +140,23 @@ class Separator {
       std::fill(row + area_.left, row + ring.left, row[ring.left]);
       std::fill(row + ring.right, row + area_.right, row[ring.right - 1]);
     }
+    // Where it is subject, the backdrop may still pass between it and the edge.
+    const auto pass = [&](std::ptrdiff_t at, std::ptrdiff_t from) {
+      if (states_[at] == kKept && states_[from] == kBackdrop &&
+          difference(pixels_[at], pixels_[from]) <= tolerance_) {
+        states_[at] = kBackdrop;
+      }
+    };
+    for (std::ptrdiff_t y = area_.top; y < area_.bottom; ++y) {
+      for (std::ptrdiff_t x = area_.left; x < area_.right; ++x) {
+        const std::ptrdiff_t at = y * width_ + x;
+        if (inside_[at] != 0) {
+          x = ring.right - 1;
+        } else {
+          pass(at, y < ring.top || y >= ring.bottom ? at - (x > area_.left) : at - width_);
+        }
+      }
+    }
   }
 
  private:
@@ -193,7 +210,8 @@ class Separator {
   bool matches(std::ptrdiff_t at, const Front& front) const {
     const Pixel pixel = pixels_[at];
     return difference(pixel, front.color) <= std::max<int>(front.tolerance, edges_.ripple(at)) ||
-           difference(pixel, relit(front.color, pixel)) <= tolerance_;
+           (chroma_of(front.color) > tolerance_ &&
+            difference(pixel, relit(front.color, pixel)) <= tolerance_);
   }
 
   // The deeper the shade, the less even it is, and the likelier that more of it is the subject.
@@ -298,6 +316,7 @@ std::optional<Separation> separate(const Thumbnail& picture) {
     Separation result = keeping(picture, area);
     result.color =
         rgb_of(picture.pixels[rim->seeds[rim->seeds.size() / 8]]);  // About the top's middle.
+    result.noise = rim->noise;
     Separator separator(picture, area, *rim, result.keep.data());
     separator.look_inward();
     separator.flood_from_lines();

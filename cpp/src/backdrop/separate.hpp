@@ -15,6 +15,7 @@ namespace colorhist::detail {
 struct Separation {
   std::vector<std::uint8_t> keep;  ///< Row by row: 0 for the backdrop, and 1 for the subject.
   Rgb color;                       ///< A typical one of the backdrop.
+  int noise = 0;                   ///< As in Rim.
 };
 
 /// Nothing if the picture has no backdrop, or nothing else. Transparency is not a backdrop.

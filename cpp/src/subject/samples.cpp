@@ -12,10 +12,11 @@
 namespace colorhist::detail {
 namespace {
 
-constexpr double kSamples = 1000;       // About this many pixels of the subject are read.
-constexpr double kCutoutArea = 0.95;    // A picture that shows less than this is a cutout.
-constexpr float kDrawnShare = 0.5F;     // Of flat pixels. Photos of products stay below it.
-constexpr float kOutlineWeight = 0.1F;  // The outline is partly backdrop.
+constexpr double kSamples = 1000;         // About this many pixels of the subject are read.
+constexpr double kCutoutArea = 0.95;      // A picture that shows less than this is a cutout.
+constexpr float kDrawnShare = 0.5F;       // Of flat pixels. Photos of products stay below it.
+constexpr std::ptrdiff_t kFlatReach = 3;  // A flat pixel equals those this far right and down.
+constexpr float kBlendWeight = 0.1F;  // Of the outline, and of the edges between a drawing's fills.
 
 // A color counts for less the more of it lies on the rim, which is this part of each side. Without
 // a backdrop, the rim is all that tells of the surroundings.
@@ -30,6 +31,7 @@ constexpr float kSpillWeight = 0.25F;
 struct Sample {
   float x, y, weight;
   Pixel color;
+  bool between;  // Unlike both its neighbors, across or down.
 };
 
 // The samples in one cell of RGB, with four bits to a channel.
@@ -62,14 +64,17 @@ std::vector<Sample> take_samples(const Thumbnail& picture, const std::uint8_t* c
         continue;
       }
       const std::ptrdiff_t right = x + 1 < width, below = y + 1 < height ? width : 0;
-      const bool inner = coverage[at - (x > 0)] != 0 && coverage[at + right] != 0 &&
-                         coverage[y > 0 ? at - width : at] != 0 && coverage[at + below] != 0;
-      const float weight = static_cast<float>(coverage[at]) * (inner ? 1 : kOutlineWeight);
+      const std::ptrdiff_t left = x > 0, above = y > 0 ? width : 0;
+      const bool inner = coverage[at - left] != 0 && coverage[at + right] != 0 &&
+                         coverage[at - above] != 0 && coverage[at + below] != 0;
+      const float weight = static_cast<float>(coverage[at]) * (inner ? 1 : kBlendWeight);
       const Pixel* pixel = &picture.pixels[at];
-      const bool is_flat = *pixel == pixel[x + 2 < width ? 2 : right] &&
-                           *pixel == pixel[y + 2 < height ? 2 * width : below];
+      const bool is_flat = *pixel == pixel[x + kFlatReach < width ? kFlatReach : right] &&
+                           *pixel == pixel[y + kFlatReach < height ? kFlatReach * width : below];
       flat += is_flat ? weight : 0;
-      samples.push_back({static_cast<float>(x), static_cast<float>(y), weight, *pixel});
+      const bool between = (*pixel != pixel[-left] && *pixel != pixel[right]) ||
+                           (*pixel != pixel[-above] && *pixel != pixel[below]);
+      samples.push_back({static_cast<float>(x), static_cast<float>(y), weight, *pixel, between});
     }
   }
   return samples;
@@ -147,13 +152,11 @@ void discount_spill(const Lab& backdrop, SubjectSamples& subject) {
   }
 }
 
-// Returns what they added up to.
-float normalize(std::vector<float>& weights) {
+void normalize(std::vector<float>& weights) {
   const float total = std::accumulate(weights.begin(), weights.end(), 0.0F);
   for (float& weight : weights) {
     weight /= total;
   }
-  return total;
 }
 
 }  // namespace
@@ -173,6 +176,12 @@ SubjectSamples sample_subject(const Thumbnail& picture) {
   if (samples.empty()) {  // The subject is a pattern that the steps passed over.
     samples = take_samples(picture, coverage.data(), 1, flat);
   }
+  const auto add_weight = [](float sum, const Sample& sample) { return sum + sample.weight; };
+  subject.drawn =
+      flat > kDrawnShare * std::accumulate(samples.begin(), samples.end(), 0.0F, add_weight);
+  for (Sample& sample : samples) {
+    sample.weight *= subject.drawn && sample.between ? kBlendWeight : 1;
+  }
   const std::vector<Group> groups = group(samples, picture);
   subject.colors = mean_colors(groups);
   const float doubt = subject.backdrop ? kRimDoubt : kRimDoubtInScenes;
@@ -184,7 +193,7 @@ SubjectSamples sample_subject(const Thumbnail& picture) {
     discount_spill(to_lab(separation->color), subject);
   }
   normalize(subject.weights);
-  subject.drawn = flat > kDrawnShare * normalize(subject.shares);
+  normalize(subject.shares);
   if (subject.drawn) {
     subject.weights = subject.shares;
   } else if (!subject.backdrop) {
