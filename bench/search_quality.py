@@ -50,7 +50,7 @@ def relit(image: Pixels, random: np.random.Generator) -> Pixels:
 
 
 def materials() -> Labeled:
-    """Each VisTex texture from 18 distances, the farthest 5 times the nearest, in changing light."""
+    """Each VisTex texture at 18 scales, from 1 to 5, in changing light."""
     random, tiles = np.random.default_rng(0), list(labeled("vistex"))
     for first in range(0, len(tiles), 16):
         names, parts = zip(*tiles[first : first + 16], strict=True)
