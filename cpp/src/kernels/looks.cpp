@@ -1,6 +1,6 @@
 #include "kernels/looks.hpp"
 
-#include "kernels/simd/triples.hpp"
+#include "kernels/simd/products.hpp"
 #include "kernels/simd/vectors.hpp"
 
 namespace colorhist::detail {
@@ -44,27 +44,10 @@ constexpr std::size_t kMarkVector = 4 * kLanes;
 
 #if COLORHIST_LANES > 1
 using Bytes = Vector<std::uint8_t>;
-using Words = Vector<std::uint16_t>;
 
-// One half of each lane's sketch, from two vectors of sketches.
-template <int Half>
-struct SketchHalf {
-  static constexpr int at(int lane) { return 2 * slot_of(lane) + Half; }
-};
 struct SketchRow {
   static constexpr int at(int lane) { return slot_of(lane); }
 };
-
-// The sum of the two products in each word, of unsigned bytes of x and signed bytes of y.
-inline Words byte_products(Words x, Words y) {
-#if defined(COLORHIST_X86) && defined(__SSSE3__)
-  using Register = Vector<long long>;
-  return bits_as<Words>(COLORHIST_X86(maddubs_epi16)(bits_as<Register>(x), bits_as<Register>(y)));
-#else
-  const auto high = [](Words z) { return bits_as<Words>(bits_as<Vector<std::int16_t>>(z) >> 8); };
-  return (x & 0xff) * high(y << 8) + (x >> 8) * high(y);
-#endif
-}
 
 // The sum of the squares of the two words in each lane, which are below 256.
 inline Uints word_squares(Words x) {
@@ -106,8 +89,8 @@ class SketchMeter {
       return bits_as<Floats>(products(codes, 0) + products(codes >> 4, 1));
     };
     const Floats x = terms(0), y = terms(1);  // Only floats have a quick shuffle of two vectors.
-    const auto pairs = bits_as<Uints>(bits_as<Words>(shuffle<SketchHalf<0>>(x, y)) +
-                                      bits_as<Words>(shuffle<SketchHalf<1>>(x, y)));
+    const auto pairs = bits_as<Uints>(bits_as<Words>(shuffle<Halves<false, 0>>(x, y)) +
+                                      bits_as<Words>(shuffle<Halves<false, 1>>(x, y)));
     return (bits_as<Ints>(pairs + (pairs << 16)) >> 16) + square_;
 #else
     std::int32_t total = square_;

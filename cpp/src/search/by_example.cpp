@@ -41,15 +41,17 @@ struct Bounds {
   Bound sketch, gist;
 };
 
+// Up to this many rows, true bounds cost less than likely ones do at a million.
+constexpr std::size_t kExactRows = 50'000;
+
 constexpr Bounds kTrueBounds{{kSketchStep, kSketchSlack, 1}, {kGistStep, kGistSlack, 1}};
 
-// Near neighbors differ mostly in the values that the short forms lack. These hold for more than
-// 99% of the ten nearest among a million photos, and come close to the true bounds at short
-// distances.
-constexpr Bounds kLikelyBounds{{kSketchStep, 42, 0.46}, {kGistStep, 22, 0.76}};
-
-// Up to this many rows, true bounds cost no more than likely ones do at a million.
-constexpr std::size_t kExactRows = 50'000;
+// The more rows there are, the more the nearest differ only in values that the short forms lack.
+// These hold for over 99% of a photo's ten nearest, and are nearly true at short distances.
+Bounds likely_bounds(std::size_t rows) {
+  const double few = static_cast<double>(kExactRows) / static_cast<double>(rows);
+  return {{kSketchStep, 42, 0.445 + 0.25 * few}, {kGistStep, 22, 0.76 + 0.1 * few}};
+}
 
 // Rows are visited in rounds, by their sketches: first up to this squared distance, then to twice
 // that and so on. The nearest come early, and rule out the rest.
@@ -64,10 +66,25 @@ constexpr double kTieBreak = 1e-7;
 struct Query {
   const Look& look;
   Gist gist;
-  const Bounds& bounds;
+  Bounds bounds;
   std::size_t k;
   double farthest;  // The squared distance at which a row is of no interest.
 };
+
+// Rows that lie close together share their checksums, and are checked as one.
+template <class Part>
+void check_rows(const Segment& segment, const Part* column, const std::uint32_t* rows,
+                std::size_t count) {
+  std::uint32_t first = UINT32_MAX, last = 0;
+  std::for_each_n(rows, count, [&](std::uint32_t row) {
+    first = std::min(first, row), last = std::max(last, row);
+  });
+  if (count > 0 && (last - first) * sizeof(Part) < count * kChecksumBlock / 2) {
+    checked(segment, column + first, last - first + 1);
+  } else {
+    std::for_each_n(rows, count, [&](std::size_t row) { checked(segment, column + row); });
+  }
+}
 
 // Finds the best rows of a range. The score of each is minus the squared distance that it ranks by.
 class Funnel {
@@ -125,7 +142,7 @@ class Funnel {
   void visit(const Run& run, std::uint32_t* rows, std::size_t count) {
     const Segment& segment = segments_[run.segment];
     const auto measure = [&](auto kernel, const auto& wanted, const auto* column, auto* squares) {
-      std::for_each_n(rows, count, [&](std::size_t row) { checked(segment, column + row); });
+      check_rows(segment, column, rows, count);
       kernel(wanted.values, column, rows, count, squares);
     };
     std::int32_t gists[kBatch], looks[kBatch];
@@ -175,11 +192,12 @@ class Funnel {
 
 std::vector<Match> search(const std::vector<Segment>& segments, const Look& query,
                           const SearchOptions& options, const Execution& execution) {
-  const bool exact = options.exact || count_rows(segments) <= kExactRows;
+  const std::size_t allowed = count_rows(segments);
+  const bool exact = options.exact || allowed <= kExactRows;
   const double farthest =
       options.min_score > 0 ? std::max(square_at(options.min_score), 0.0) + 1 : -kNoFloor;
-  const Query prepared{query, make_gist(query), exact ? kTrueBounds : kLikelyBounds, options.k,
-                       farthest};
+  const Query prepared{query, make_gist(query), exact ? kTrueBounds : likely_bounds(allowed),
+                       options.k, farthest};
   std::size_t rows = 0;
   for (const Segment& segment : segments) {
     rows += segment.size;

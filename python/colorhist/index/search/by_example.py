@@ -28,7 +28,7 @@ def _look(image: ImageLike | Descriptor, channel_order: ChannelOrder, threads: i
 def _looks(
     images: Marked, name: str, channel_order: ChannelOrder, threads: int
 ) -> list[_core.Look]:
-    if images is None:
+    if images is None or (isinstance(images, list | tuple) and not images):
         return []
     work = partial(_look, channel_order=channel_order, threads=1)
     try:
