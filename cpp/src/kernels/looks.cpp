@@ -164,7 +164,7 @@ inline std::uint32_t marks_within(const std::uint8_t* marks, std::uint8_t start,
   for (std::size_t i = 0; i < kGroup; ++i) {
     bits |= (static_cast<std::uint8_t>(marks[i] - start) <= width ? 1U : 0U) << i;
   }
-#elif defined(__AVX2__)
+#elif defined(COLORHIST_X86) && defined(__AVX2__)
   const auto within = load<Vector<std::uint8_t, 32>>(marks) - start <= width;
   bits = _mm256_movemask_epi8(bits_as<__m256i>(within));
 #else
