@@ -2,42 +2,47 @@
 
 #include <pybind11/functional.h>
 
+#include <algorithm>
+#include <iterator>
+
 #include "segments.hpp"
 
 namespace colorhist::bindings {
 namespace {
 
-// A row of segment and row number for each location.
-template <class Items, class Locate>
-py::array_t<py::ssize_t> to_locations(const Items& items, Locate locate) {
-  py::array_t<py::ssize_t> array({items.size(), std::size_t{2}});
-  py::ssize_t* out = array.mutable_data();
-  for (const auto& item : items) {
-    const Location at = locate(item);
-    *out++ = static_cast<py::ssize_t>(at.segment);
-    *out++ = static_cast<py::ssize_t>(at.row);
-  }
-  return array;
-}
-
-py::dict to_arrays(const Duplicates& found) {
-  std::vector<Location> members;
+// Rows are numbered through all the segments. The arrays are narrow: there may be millions of
+// pairs.
+py::dict to_arrays(const Duplicates& found, const std::vector<std::uint32_t>& starts) {
+  const auto number = [&](Location at) {
+    return starts[at.segment] + static_cast<std::uint32_t>(at.row);
+  };
+  const auto column = [&](auto of) {
+    py::array_t<decltype(of(CopyPair{}))> array(static_cast<py::ssize_t>(found.pairs.size()));
+    std::transform(found.pairs.begin(), found.pairs.end(), array.mutable_data(), of);
+    return array;
+  };
+  std::vector<std::uint32_t> members;
   std::vector<py::ssize_t> sizes;
   for (const std::vector<Location>& group : found.groups) {
-    members.insert(members.end(), group.begin(), group.end());
+    std::transform(group.begin(), group.end(), std::back_inserter(members), number);
     sizes.push_back(static_cast<py::ssize_t>(group.size()));
   }
-  std::vector<double> scores;
-  std::vector<std::uint8_t> recolored;
-  for (const CopyPair& pair : found.pairs) {
-    scores.push_back(pair.score);
-    recolored.push_back(pair.recolored ? 1 : 0);
+  return py::dict("a"_a = column([&](const CopyPair& pair) { return number(pair.a); }),
+                  "b"_a = column([&](const CopyPair& pair) { return number(pair.b); }),
+                  "scores"_a = column([](const CopyPair& pair) { return pair.score; }),
+                  "recolored"_a = column([](const CopyPair& pair) { return pair.recolored; }),
+                  "members"_a = to_array(members), "sizes"_a = to_array(sizes),
+                  "starts"_a = to_array(starts));
+}
+
+std::vector<std::uint32_t> starts_of(const Segments& segments, const Segments* others) {
+  std::vector<std::uint32_t> starts = {0};
+  for (const Segments* side : {&segments, others}) {
+    for (std::size_t i = 0; side != nullptr && i < side->views().size(); ++i) {
+      starts.push_back(starts.back() + static_cast<std::uint32_t>(side->views()[i].size));
+    }
   }
-  return py::dict("a"_a = to_locations(found.pairs, [](const CopyPair& pair) { return pair.a; }),
-                  "b"_a = to_locations(found.pairs, [](const CopyPair& pair) { return pair.b; }),
-                  "scores"_a = to_array(scores), "recolored"_a = to_array(recolored),
-                  "members"_a = to_locations(members, [](Location at) { return at; }),
-                  "sizes"_a = to_array(sizes));
+  return starts;
 }
 
 }  // namespace
@@ -53,11 +58,12 @@ void bind_copies(py::module_& module) {
         const DuplicateOptions options{min_score, [&](Location x, Location y) {
                                          return comes_before(x.segment, x.row, y.segment, y.row);
                                        }};
-        return to_arrays(without_gil(threads, [&](const Execution& execution) {
+        const Duplicates found = without_gil(threads, [&](const Execution& execution) {
           return others == nullptr
                      ? duplicates(segments.views(), options, execution)
                      : duplicates_across(segments.views(), others->views(), options, execution);
-        }));
+        });
+        return to_arrays(found, starts_of(segments, others));
       },
       "segments"_a, "others"_a, "min_score"_a, "comes_before"_a, "threads"_a);
 

@@ -4,6 +4,7 @@ add_executable(colorhist_tests
     color.cpp
     compare.cpp
     contents.cpp
+    copies.cpp
     extract.cpp
     main.cpp
     palette.cpp

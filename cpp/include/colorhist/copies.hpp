@@ -21,7 +21,7 @@ struct Location {
 
 struct CopyPair {
   Location a, b;
-  double score;
+  float score;
   bool recolored;  ///< Whether the colors differ in the part that the two share.
 };
 

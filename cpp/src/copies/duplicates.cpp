@@ -52,6 +52,7 @@ class Finder {
       return x.verdict.score > y.verdict.score;
     });
     listed_.resize(starts_.size());
+    found.pairs.reserve(links.size());
     for (Item item = 0; item < items_.pictures.size(); ++item) {
       add_pairs(run_of(item, 0), run_of(item, 1), {1, false}, found.pairs);
     }

@@ -11,10 +11,14 @@ namespace colorhist::detail {
 namespace {
 
 // There are this many times the root of the number of pictures.
-constexpr double kCellsPerRoot = 2.8;
+constexpr double kCellsPerRoot = 2.2;
 // A picture is filed in at least so many cells, and in more while cells would be smaller than this.
-constexpr std::size_t kLeastFilings = 8;
-constexpr std::size_t kSmallCell = 900;
+constexpr std::size_t kLeastFilings = 3;
+constexpr std::size_t kSmallCell = 700;
+// A cell is of no use if it scores this much less than the best. A turn that is not the usual one
+// scores less by this much for each unit that it lacks in lean.
+constexpr int kMostLoss = kFullScore * 3 / 10;
+constexpr double kTurnCost = 30;
 // A cell keeps this many times the mean, for each side, or a heap of copies would be quadratic.
 constexpr std::size_t kCrowding = 6;
 
@@ -24,19 +28,63 @@ constexpr std::size_t kBatch = 1024, kGrain = 256;
 // Doubt is a key's distance from a window, over that of the window's cell plus this. A plain
 // window, such as a horizon, is close to its cell and to thousands of keys, and must not crowd out
 // the one match of a telling window.
-constexpr double kCellSlack = 0.3;
+constexpr double kCellSlack = 0.15;
 constexpr int kDoubtSteps = 4096;
-constexpr double kMostDoubt = 0.7;
+constexpr double kMostDoubt = 0.65;
 constexpr int kTopScore = kFullScore + kFullScore / 32;  // Rounding may lengthen a key.
 
-Key with_full_norm(const std::array<int, kKeySize>& sums) {
+CopyKey with_full_norm(const std::array<int, kKeySize>& sums) {
   const double norm = std::sqrt(std::inner_product(sums.begin(), sums.end(), sums.begin(), 0.0,
                                                    std::plus(), std::multiplies<double>()));
-  Key key{};
+  CopyKey key{};
   for (int i = 0; i < kKeySize && norm > 0; ++i) {
     key.terms[i] = static_cast<std::int8_t>(std::lround(sums[i] / norm * kKeyNorm));
   }
   return key;
+}
+
+struct Filing {
+  std::int16_t loss;
+  std::uint8_t turn;
+  std::uint32_t cell;
+
+  bool operator<(const Filing& other) const {
+    return std::tie(loss, turn, cell) < std::tie(other.loss, other.turn, other.cell);
+  }
+};
+
+// The cells that a window like `key` is likeliest to be sent to. The first is where the key itself
+// would be, so that a plain copy cannot be missed.
+void choose_cells(const KeyTable& centers, const CopyKey& key, std::size_t count, KeyScores& scores,
+                  std::vector<Filing>& chosen) {
+  chosen.clear();
+  if (is_blank(key)) {
+    return;
+  }
+  const int usual = usual_turn(key);
+  CopyKey turns[kTurns];
+  for (int k = 0; k < kTurns; ++k) {
+    turns[k] = turned(key, k ^ usual);
+  }
+  int best = 0;
+  const auto key_of = [&](std::size_t k) -> const CopyKey& { return turns[k]; };
+  scores.each(centers, kTurns, key_of, [&](std::size_t k) {
+    best = k == 0 ? scores.highest() : best;
+    const int par = best + static_cast<int>(kTurnCost * (lean(turns[0]) - lean(turns[k])));
+    const auto worst = [&] { return chosen.size() < count ? kMostLoss : chosen[0].loss; };
+    scores.each_reaching(std::max(par - worst(), 1), [&](std::uint32_t cell) {
+      const int loss = std::max(par - scores.of(cell), k == 0 ? 0 : 1);
+      if (loss <= worst()) {
+        chosen.push_back(
+            {static_cast<std::int16_t>(loss), static_cast<std::uint8_t>(k ^ usual), cell});
+        std::push_heap(chosen.begin(), chosen.end());
+      }
+      if (chosen.size() > count) {
+        std::pop_heap(chosen.begin(), chosen.end());
+        chosen.pop_back();
+      }
+    });
+  });
 }
 
 int doubt_to_beat(const Candidates& found) {
@@ -65,7 +113,7 @@ void offer(Candidates& found, const Candidate& candidate) {
 KeyIndex::KeyIndex(const std::vector<Picture>& pictures, const std::vector<std::uint8_t>& sides,
                    const Execution& execution)
     : pictures_(pictures) {
-  std::vector<Key> keys(pictures.size());
+  std::vector<CopyKey> keys(pictures.size());
   parallel_each(keys.size(), kGrain, execution, [&](std::size_t i, const Worker&) {
     keys[i] = whole_key(pictures[i].miniature());
   });
@@ -81,7 +129,7 @@ KeyIndex::KeyIndex(const std::vector<Picture>& pictures, const std::vector<std::
     std::vector<Entry>& entries = cells_[number].entries;
     if (entries.size() > most) {
       std::stable_sort(entries.begin(), entries.end(),
-                       [](const Entry& x, const Entry& y) { return x.score > y.score; });
+                       [](const Entry& x, const Entry& y) { return x.loss < y.loss; });
       std::size_t counts[4] = {}, kept = 0;
       for (const Entry& entry : entries) {
         if (++counts[sides[entry.item]] <= most) {
@@ -99,9 +147,9 @@ KeyIndex::KeyIndex(const std::vector<Picture>& pictures, const std::vector<std::
 }
 
 // k-means on the first keys, in integers so that it is the same everywhere.
-void KeyIndex::train(const std::vector<Key>& keys, const Execution& execution) {
+void KeyIndex::train(const std::vector<CopyKey>& keys, const Execution& execution) {
   const auto wanted = static_cast<std::size_t>(kCellsPerRoot * std::sqrt(keys.size()));
-  std::vector<Key> samples;
+  std::vector<CopyKey> samples;
   for (std::size_t i = 0; i < keys.size() && samples.size() < kSamplesPerCell * wanted; ++i) {
     if (!is_blank(keys[i])) {
       samples.push_back(turned(keys[i], usual_turn(keys[i])));
@@ -121,7 +169,7 @@ void KeyIndex::train(const std::vector<Key>& keys, const Execution& execution) {
                    KeyScores scores;
                    scores.each(
                        centers_, std::min(kBatch, samples.size() - first),
-                       [&](std::size_t i) -> const Key& { return samples[first + i]; },
+                       [&](std::size_t i) -> const CopyKey& { return samples[first + i]; },
                        [&](std::size_t i) { nearest[first + i] = scores.best_row(); });
                  });
     std::vector<std::array<int, kKeySize>> sums(cells_.size());
@@ -136,85 +184,49 @@ void KeyIndex::train(const std::vector<Key>& keys, const Execution& execution) {
   }
 }
 
-void KeyIndex::file(const std::vector<Key>& keys, const Execution& execution) {
-  struct Filing {
-    std::int16_t score;
-    std::uint8_t turn;
-    std::uint32_t cell;
-  };
+void KeyIndex::file(const std::vector<CopyKey>& keys, const Execution& execution) {
   const auto filings =
       std::max<std::size_t>(kLeastFilings, kSmallCell * cells_.size() / (keys.size() + 1));
-  const auto better = [](const Filing& x, const Filing& y) {
-    return std::tie(y.score, x.cell, x.turn) < std::tie(x.score, y.cell, y.turn);
-  };
   std::vector<KeyScores> spaces(worker_count(keys.size(), execution));
-  std::vector<std::vector<Filing>> chosen(64 * kGrain);
+  std::vector<std::vector<Filing>> chosen(std::min(64 * kGrain, keys.size()));
   for (std::size_t first = 0; first < keys.size(); first += chosen.size()) {
     const std::size_t count = std::min(chosen.size(), keys.size() - first);
     parallel_each(count, kGrain, execution, [&](std::size_t i, const Worker& worker) {
-      std::vector<Filing>& best = chosen[i];
-      best.clear();
-      const Key& key = keys[first + i];
-      if (is_blank(key)) {
-        return;
-      }
-      // The usual turn goes first. It has most of the best cells, and so sets a high floor.
-      const int usual = usual_turn(key);
-      Key turns[kTurns];
-      for (int k = 0; k < kTurns; ++k) {
-        turns[k] = turned(key, k ^ usual);
-      }
-      KeyScores& scores = spaces[worker.index];
-      const auto key_of = [&](std::size_t k) -> const Key& { return turns[k]; };
-      scores.each(centers_, kTurns, key_of, [&](std::size_t k) {
-        scores.each_reaching(best.size() < filings ? 1 : best[0].score, [&](std::uint32_t cell) {
-          if (best.size() == filings && scores.of(cell) < best[0].score) {
-            return;
-          }
-          best.push_back({static_cast<std::int16_t>(scores.of(cell)),
-                          static_cast<std::uint8_t>(k ^ usual), cell});
-          std::push_heap(best.begin(), best.end(), better);
-          if (best.size() > filings) {
-            std::pop_heap(best.begin(), best.end(), better);
-            best.pop_back();
-          }
-        });
-      });
+      choose_cells(centers_, keys[first + i], filings, spaces[worker.index], chosen[i]);
     });
     for (std::size_t i = 0; i < count; ++i) {
       for (const Filing& filing : chosen[i]) {
         cells_[filing.cell].entries.push_back(
-            {static_cast<Item>(first + i), filing.score, filing.turn});
+            {static_cast<Item>(first + i), filing.loss, filing.turn});
       }
     }
   }
 }
 
-std::vector<Candidates> KeyIndex::candidates(const std::vector<Item>& queries,
-                                             const std::function<bool(Item, Item)>& wanted,
+// The windows of a batch are sorted by cell, so that each cell is fetched from memory once.
+std::vector<Candidates> KeyIndex::candidates(const std::vector<Item>& queries, const Wanted& wanted,
                                              const Execution& execution) const {
   std::vector<Candidates> found(queries.size());
-  parallel_for((queries.size() + kBatch - 1) / kBatch, execution,
-               [&](std::size_t task, const Worker& worker) {
-                 const std::size_t first = task * kBatch;
-                 search(&queries[first], std::min(kBatch, queries.size() - first), wanted,
-                        &found[first], worker.execution);
-               });
+  const std::size_t batches = (queries.size() + kBatch - 1) / kBatch;
+  std::vector<Probes> spaces(worker_count(batches, execution), Probes(cells_.size()));
+  parallel_for(batches, execution, [&](std::size_t batch, const Worker& worker) {
+    const std::size_t first = batch * kBatch;
+    Probes& probes = spaces[worker.index];
+    route(&queries[first], std::min(kBatch, queries.size() - first), probes, worker.execution);
+    KeyScores scores;
+    for (std::size_t cell = 0; cell < cells_.size(); ++cell) {
+      checkpoint(worker.execution);
+      visit(cells_[cell], probes[cell], &queries[first], wanted, scores, &found[first]);
+      probes[cell].clear();
+    }
+  });
   return found;
 }
 
-// The windows of a batch are sorted by cell, so that each cell is fetched from memory once.
-void KeyIndex::search(const Item* queries, std::size_t count,
-                      const std::function<bool(Item, Item)>& wanted, Candidates* found,
-                      const Execution& execution) const {
-  struct Probe {
-    Key key;
-    std::uint16_t query, scale;
-    std::uint8_t window, turn;
-  };
+void KeyIndex::route(const Item* queries, std::size_t count, Probes& probes,
+                     const Execution& execution) const {
   const Windows& windows = Windows::crops();
-  std::vector<std::vector<Probe>> probes(cells_.size());
-  std::vector<Key> keys(windows.size());
+  std::vector<CopyKey> keys(windows.size());
   std::vector<std::uint8_t> turns(windows.size());
   KeyScores scores;
   for (std::size_t query = 0; query < count; ++query) {
@@ -224,7 +236,7 @@ void KeyIndex::search(const Item* queries, std::size_t count,
       turns[i] = static_cast<std::uint8_t>(usual_turn(keys[i]));
       keys[i] = turned(keys[i], turns[i]);
     }
-    const auto key_of = [&](std::size_t i) -> const Key& { return keys[i]; };
+    const auto key_of = [&](std::size_t i) -> const CopyKey& { return keys[i]; };
     scores.each(centers_, keys.size(), key_of, [&](std::size_t i) {
       if (scores.highest() > 0) {
         const auto scale = kTopScore - scores.highest() + kCellSlack * kFullScore;
@@ -234,30 +246,29 @@ void KeyIndex::search(const Item* queries, std::size_t count,
       }
     });
   }
-  for (std::size_t number = 0; number < cells_.size(); ++number) {
-    checkpoint(execution);
-    const Cell& cell = cells_[number];
-    const std::vector<Probe>& own = probes[number];
-    const auto key_of = [&](std::size_t i) -> const Key& { return own[i].key; };
-    scores.each(cell.keys, own.size(), key_of, [&](std::size_t i) {
-      const Probe& probe = own[i];
-      Candidates& best = found[probe.query];
-      const auto floor = [&] {
-        return std::max(kTopScore + 1 - doubt_to_beat(best) * probe.scale / kDoubtSteps, 1);
-      };
-      int least = floor();
-      scores.each_reaching(least, [&](std::uint32_t row) {
-        if (scores.of(row) < least || !wanted(queries[probe.query], cell.entries[row].item)) {
-          return;
-        }
-        const Entry& entry = cell.entries[row];
-        const int doubt = std::max(kTopScore - scores.of(row), 0) * kDoubtSteps / probe.scale;
-        offer(best, {entry.item, static_cast<std::uint16_t>(doubt), probe.window,
-                     static_cast<std::uint8_t>(turn_between(entry.turn, probe.turn))});
-        least = floor();
-      });
+}
+
+void KeyIndex::visit(const Cell& cell, const std::vector<Probe>& probes, const Item* queries,
+                     const Wanted& wanted, KeyScores& scores, Candidates* found) {
+  const auto key_of = [&](std::size_t i) -> const CopyKey& { return probes[i].key; };
+  scores.each(cell.keys, probes.size(), key_of, [&](std::size_t i) {
+    const Probe& probe = probes[i];
+    Candidates& best = found[probe.query];
+    const auto floor = [&] {
+      return std::max(kTopScore + 1 - doubt_to_beat(best) * probe.scale / kDoubtSteps, 1);
+    };
+    int least = floor();
+    scores.each_reaching(least, [&](std::uint32_t row) {
+      if (scores.of(row) < least || !wanted(queries[probe.query], cell.entries[row].item)) {
+        return;
+      }
+      const Entry& entry = cell.entries[row];
+      const int doubt = std::max(kTopScore - scores.of(row), 0) * kDoubtSteps / probe.scale;
+      offer(best, {entry.item, static_cast<std::uint16_t>(doubt), probe.window,
+                   static_cast<std::uint8_t>(turn_between(entry.turn, probe.turn))});
+      least = floor();
     });
-  }
+  });
 }
 
 }  // namespace colorhist::detail

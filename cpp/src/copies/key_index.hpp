@@ -34,20 +34,21 @@ struct Candidates {
 
 class KeyIndex {
  public:
+  using Wanted = std::function<bool(Item query, Item item)>;
+
   /// The pictures must be in random order, and outlive this. A crowded cell keeps some of each of
   /// the `sides`, which are below 4.
   KeyIndex(const std::vector<Picture>& pictures, const std::vector<std::uint8_t>& sides,
            const Execution& execution);
 
-  /// For each of `queries`, among the items that wanted(query, item) accepts.
-  std::vector<Candidates> candidates(const std::vector<Item>& queries,
-                                     const std::function<bool(Item, Item)>& wanted,
+  /// For each of `queries`, among the items that are wanted.
+  std::vector<Candidates> candidates(const std::vector<Item>& queries, const Wanted& wanted,
                                      const Execution& execution) const;
 
  private:
   struct Entry {
     Item item;
-    std::int16_t score;
+    std::int16_t loss;  ///< How much better its best cell suits it.
     std::uint8_t turn;
   };
   struct Cell {
@@ -55,10 +56,20 @@ class KeyIndex {
     KeyTable keys;
   };
 
-  void train(const std::vector<Key>& keys, const Execution& execution);
-  void file(const std::vector<Key>& keys, const Execution& execution);
-  void search(const Item* queries, std::size_t count, const std::function<bool(Item, Item)>& wanted,
-              Candidates* found, const Execution& execution) const;
+  /// A window in its usual turn, on its way to a cell.
+  struct Probe {
+    CopyKey key;
+    std::uint16_t query, scale;
+    std::uint8_t window, turn;
+  };
+  using Probes = std::vector<std::vector<Probe>>;  ///< For each cell.
+
+  void train(const std::vector<CopyKey>& keys, const Execution& execution);
+  void file(const std::vector<CopyKey>& keys, const Execution& execution);
+  void route(const Item* queries, std::size_t count, Probes& probes,
+             const Execution& execution) const;
+  static void visit(const Cell& cell, const std::vector<Probe>& probes, const Item* queries,
+                    const Wanted& wanted, KeyScores& scores, Candidates* found);
 
   const std::vector<Picture>& pictures_;
   KeyTable centers_;

@@ -14,14 +14,15 @@ namespace {
 constexpr int kSide = Miniature::kSide;
 constexpr double kPi = 3.141592653589793;
 
-// A window's sides have these lengths, and it moves by this share of a side at a time.
-constexpr double kLengths[] = {1, 0.87, 0.76, 0.66, 0.57};
-constexpr double kStep = 0.12;
-constexpr double kLeastArea = 0.48;
+// Each length of a window's side is this share of the one before, and it moves by this share of
+// itself at a time.
+constexpr double kShrink = 0.845, kStep = 0.12;
+constexpr double kLeastLength = 0.55, kLeastArea = 0.48;
 constexpr Stretch kMiddle{0.22, 0.56};
 
-// Photos have weaker terms at higher frequencies. This power of the frequency nearly evens them.
-constexpr double kWhitening = 0.8;
+// Photos have weaker terms at higher frequencies. This power of the frequency lifts them part of
+// the way: they also differ more between a crop and the nearest window.
+constexpr double kWhitening = 0.4;
 
 const float* gains() {
   static const auto table = [] {
@@ -60,41 +61,41 @@ Waves waves_over(const Stretch& stretch) {
   return waves;
 }
 
-struct Turning {
-  std::uint8_t source[kKeySize];
-  std::int8_t sign[kKeySize];
-};
+// The term that each takes the place of when the axes are swapped.
+constexpr int swapped(int term) {
+  return (term + 1) % kKeyWaves * kKeyWaves + (term + 1) / kKeyWaves - 1;
+}
 
-constexpr std::array<Turning, kTurns> turnings() {
-  std::array<Turning, kTurns> all{};
-  for (int turn = 0; turn < kTurns; ++turn) {
+template <std::size_t... Term>
+CopyKey with_axes_swapped(const CopyKey& key, std::index_sequence<Term...> /*terms*/) {
+  return {{key.terms[swapped(Term)]...}};
+}
+
+// For each way of mirroring, all ones at the terms that change their sign.
+constexpr std::array<CopyKey, 4> mirror_masks() {
+  std::array<CopyKey, 4> masks{};
+  for (int turn = 0; turn < 4; ++turn) {
     for (int i = 0; i < kKeySize; ++i) {
-      const int row = (i + 1) / kKeyWaves, column = (i + 1) % kKeyWaves;
-      const int u = turn >= 4 ? row : column, v = turn >= 4 ? column : row;
-      all[turn].source[i] = static_cast<std::uint8_t>(v * kKeyWaves + u - 1);
-      all[turn].sign[i] = static_cast<std::int8_t>(1 - 2 * (((u & turn) ^ (v & turn >> 1)) & 1));
+      const int u = (i + 1) % kKeyWaves, v = (i + 1) / kKeyWaves;
+      masks[turn].terms[i] = static_cast<std::int8_t>(-(((u & turn) ^ (v & turn >> 1)) & 1));
     }
   }
-  return all;
+  return masks;
 }
 
 }  // namespace
 
-Key turned(const Key& key, int turn) {
-  static constexpr auto kTurnings = turnings();
-  Key result = key;
-  if (turn >= 4) {
-    for (int i = 0; i < kKeySize; ++i) {
-      result.terms[i] = key.terms[kTurnings[4].source[i]];
-    }
-  }
+CopyKey turned(const CopyKey& key, int turn) {
+  static constexpr std::array<CopyKey, 4> kMasks = mirror_masks();
+  const CopyKey& mask = kMasks[turn % 4];
+  CopyKey mirrored;
   for (int i = 0; i < kKeySize; ++i) {
-    result.terms[i] = static_cast<std::int8_t>(result.terms[i] * kTurnings[turn].sign[i]);
+    mirrored.terms[i] = static_cast<std::int8_t>((key.terms[i] ^ mask.terms[i]) - mask.terms[i]);
   }
-  return result;
+  return turn < 4 ? mirrored : with_axes_swapped(mirrored, std::make_index_sequence<kKeySize>());
 }
 
-int usual_turn(const Key& key) {
+int usual_turn(const CopyKey& key) {
   const int across = +key.terms[0], down = +key.terms[kKeyWaves - 1];
   return (across < 0 ? 1 : 0) | (down < 0 ? 2 : 0) | (std::abs(across) < std::abs(down) ? 4 : 0);
 }
@@ -105,8 +106,8 @@ int turn_between(int first, int second) {
   return swap | ((first & 3) ^ undone);
 }
 
-bool is_blank(const Key& key) {
-  static constexpr Key kBlank{};
+bool is_blank(const CopyKey& key) {
+  static constexpr CopyKey kBlank{};
   return std::memcmp(&key, &kBlank, sizeof key) == 0;
 }
 
@@ -118,7 +119,8 @@ Windows::Windows(std::vector<Stretch> stretches, std::vector<Window> windows)
 const Windows& Windows::crops() {
   static const Windows all = [] {
     std::vector<Stretch> stretches;
-    for (const double length : kLengths) {
+    for (int size = 0; std::pow(kShrink, size) >= kLeastLength; ++size) {
+      const double length = std::pow(kShrink, size);
       const int places = static_cast<int>((1 - length) / length / kStep) + 1;
       for (int i = 0; i < places; ++i) {
         stretches.push_back({(1 - length) * (i + 0.5) / places, length});
@@ -154,7 +156,7 @@ const Windows& Windows::middles() {
   return all;
 }
 
-void Windows::make_keys(const Miniature& miniature, std::size_t count, Key* keys) const {
+void Windows::make_keys(const Miniature& miniature, std::size_t count, CopyKey* keys) const {
   kernels<CopyKeyKernels>().make_keys(miniature, waves_.data(), gains(), windows_.data(), count,
                                       keys);
 }
@@ -172,8 +174,8 @@ Pose Windows::pose(std::size_t window, int turn) const {
   return pose;
 }
 
-Key whole_key(const Miniature& miniature) {
-  Key key;
+CopyKey whole_key(const Miniature& miniature) {
+  CopyKey key;
   Windows::crops().make_keys(miniature, 1, &key);
   return key;
 }
@@ -184,7 +186,7 @@ KeyTable::KeyTable(std::size_t rows) {
   blocks_.assign((rows + KeyBlock::kRows - 1) / KeyBlock::kRows, blank);
 }
 
-void KeyTable::set(std::size_t row, const Key& key) {
+void KeyTable::set(std::size_t row, const CopyKey& key) {
   KeyBlock& block = blocks_[row / KeyBlock::kRows];
   for (int i = 0; i < kKeySize; ++i) {
     block.pairs[i / 2][row % KeyBlock::kRows][i % 2] =
@@ -192,7 +194,7 @@ void KeyTable::set(std::size_t row, const Key& key) {
   }
 }
 
-void KeyScores::score(const KeyTable& table, const Key* const* keys) {
+void KeyScores::score(const KeyTable& table, const CopyKey* const* keys) {
   rows_ = table.size();
   if (listed_.size() < rows_) {
     listed_.resize(rows_);

@@ -16,15 +16,18 @@ constexpr int kFullScore = kKeyNorm * kKeyNorm;
 constexpr int kTurns = 8;
 
 /// The key of the turned window.
-Key turned(const Key& key, int turn);
+CopyKey turned(const CopyKey& key, int turn);
 
-/// The turn that puts the lighter side of a window at the left, and the lighter end at the top.
-int usual_turn(const Key& key);
+/// How far a window is lighter at the left and, counting half as much, at the top.
+inline int lean(const CopyKey& key) { return 2 * key.terms[0] + key.terms[kKeyWaves - 1]; }
+
+/// The turn with the most lean.
+int usual_turn(const CopyKey& key);
 
 /// The one turn that has the effect of `first` and then of undoing `second`.
 int turn_between(int first, int second);
 
-bool is_blank(const Key& key);
+bool is_blank(const CopyKey& key);
 
 /// Along one axis, from 0 to 1.
 struct Stretch {
@@ -43,7 +46,7 @@ class Windows {
   std::size_t size() const { return windows_.size(); }
 
   /// Writes the keys of the first `count` windows.
-  void make_keys(const Miniature& miniature, std::size_t count, Key* keys) const;
+  void make_keys(const Miniature& miniature, std::size_t count, CopyKey* keys) const;
 
   /// Of a picture that looks like a window once it is turned.
   Pose pose(std::size_t window, int turn) const;
@@ -56,7 +59,7 @@ class Windows {
   std::vector<Window> windows_;
 };
 
-Key whole_key(const Miniature& miniature);
+CopyKey whole_key(const Miniature& miniature);
 
 /// Keys to score others against. Rows that are not set are blank.
 class KeyTable {
@@ -65,7 +68,7 @@ class KeyTable {
 
   /// A multiple of KeyBlock::kRows.
   std::size_t size() const { return blocks_.size() * KeyBlock::kRows; }
-  void set(std::size_t row, const Key& key);
+  void set(std::size_t row, const CopyKey& key);
 
  private:
   friend class KeyScores;
@@ -79,7 +82,7 @@ class KeyScores {
   template <class KeyOf, class Visit>
   void each(const KeyTable& table, std::size_t count, KeyOf key_of, Visit visit) {
     for (std::size_t first = 0; first < count; first += kKeysAtOnce) {
-      const Key* keys[kKeysAtOnce];
+      const CopyKey* keys[kKeysAtOnce];
       for (std::size_t k = 0; k < kKeysAtOnce; ++k) {
         keys[k] = &key_of(first + k < count ? first + k : first);
       }
@@ -105,7 +108,7 @@ class KeyScores {
   }
 
  private:
-  void score(const KeyTable& table, const Key* const* keys);
+  void score(const KeyTable& table, const CopyKey* const* keys);
   std::size_t list(int floor);
 
   std::size_t rows_ = 0, current_ = 0;

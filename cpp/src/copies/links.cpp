@@ -17,9 +17,9 @@ constexpr std::size_t kPatience = 8;
 // again from its other end.
 constexpr std::size_t kWaves = 16, kGrain = 64;
 
-// A picture whose candidates were mostly copies may have more. So many of those in each set of
-// linked pictures ask again, for candidates outside the set, up to so many times.
-constexpr std::size_t kAskingAgain = 4, kMostRounds = 8;
+// A picture whose last candidate was a copy may have more. So many of those in each set of
+// linked pictures ask again, for candidates outside the set.
+constexpr std::size_t kAskingAgain = 4;
 
 class Sets {
  public:
@@ -129,7 +129,7 @@ std::vector<Link> find_links(const Distinct& items, double min_score, const Exec
   std::vector<Item> queries(size);
   std::iota(queries.begin(), queries.end(), 0);
   std::vector<Link> links;
-  for (std::size_t number = 0; number < kMostRounds && !queries.empty(); ++number) {
+  while (!queries.empty()) {
     Round round(items, queries, index.candidates(queries, wanted, execution));
     const std::size_t known = links.size();
     round.verify(min_score, links, execution);

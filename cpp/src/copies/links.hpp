@@ -24,8 +24,8 @@ struct Link {
   Verdict verdict;
 };
 
-/// Each pair once, with a < b. A picture brings a bounded number, yet no copy is left unjoined
-/// because closer ones crowd it out.
+/// Each pair once, with a < b. Their number grows with that of the pictures, not with its square,
+/// yet no copy is left unjoined because closer ones crowd it out.
 std::vector<Link> find_links(const Distinct& items, double min_score, const Execution& execution);
 
 /// A center and its copies, for each center. A picture with no copy left is a group of its own.

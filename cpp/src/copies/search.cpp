@@ -16,7 +16,7 @@ using namespace detail;
 constexpr std::size_t kSpareRows = 200;
 
 KeyTable in_every_turn(const Windows& windows, const Miniature& miniature) {
-  std::vector<Key> keys(windows.size());
+  std::vector<CopyKey> keys(windows.size());
   windows.make_keys(miniature, keys.size(), keys.data());
   KeyTable table(kTurns * keys.size());
   for (std::size_t row = 0; row < kTurns * keys.size(); ++row) {
@@ -28,12 +28,12 @@ KeyTable in_every_turn(const Windows& windows, const Miniature& miniature) {
 BlockScorer estimator(const Picture& query, const Windows& own, const KeyTable& table) {
   return
       [&](const Segment& segment, std::size_t first, std::size_t count, float, float* estimates) {
-        std::array<Key, kScanBlock> keys;
+        std::array<CopyKey, kScanBlock> keys;
         for (std::size_t i = 0; i < count; ++i) {
           own.make_keys(Picture{&segment, first + i}.miniature(), 1, &keys[i]);
         }
         KeyScores scores;
-        const auto key_of = [&](std::size_t i) -> const Key& { return keys[i]; };
+        const auto key_of = [&](std::size_t i) -> const CopyKey& { return keys[i]; };
         scores.each(table, count, key_of, [&](std::size_t i) {
           const bool exact = compare_bytes(query, {&segment, first + i}) == 0;
           estimates[i] = static_cast<float>(exact ? 2 * kFullScore : scores.highest());

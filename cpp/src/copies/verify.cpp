@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/dispatch.hpp"
+#include "colorhist/copies.hpp"
 #include "copies/align.hpp"
 #include "copies/colors.hpp"
 
@@ -14,13 +15,19 @@ constexpr int kSide = Miniature::kSide;
 
 // The score is the share of the detail that agrees, with this much more counted as if it did not.
 // Two things of one outline agree well, but in little.
-constexpr float kDoubtedDetail = 44;
+constexpr float kDoubtedDetail = 46;
 
 // A drawing has little detail, so it also passes as a plain copy: in the same place, shape and
 // colors. Each share of the detail that disagrees then costs this much of the score.
-constexpr float kPlainPenalty = 4;
+constexpr float kPlainPenalty = 3;
 constexpr float kPlainDoubt = 0.5F;
 constexpr float kPlainShift = 0.04F, kPlainStretch = 0.04F;
+
+// In a rough miniature, speckles hide most detail. It passes from this lower score on, but only in
+// the same colors, and if no part of the whole image has moved by more than this share of a side.
+// Two products of one outline do that too, so the share of the tiles that are bare counts against
+// it.
+constexpr float kRoughScore = 0.11F, kRoughShift = 0.022F, kBarePenalty = 0.9F;
 
 // Lookalikes fit best when stretched, and copies rarely are.
 constexpr float kFreeStretch = 0.01F, kStretchPenalty = 2, kMostStretchPenalty = 0.15F;
@@ -40,12 +47,41 @@ float stretch(const Miniature& outer, const Miniature& inner, const Pose& pose) 
   return 2 * std::min(turning, mirroring) / (std::abs(turning - mirroring) + 1e-6F);
 }
 
-bool is_in_place(const Pose& pose) {
-  const auto off = [&](int axis) {
+// The most that the pose moves a corner of the inner box, where each box places its miniature in
+// the image.
+float shift(const Pose& pose, const std::uint8_t* outer, const std::uint8_t* inner) {
+  float most = 0;
+  for (const int axis : {0, 1}) {
+    const auto length = [axis](const std::uint8_t* box) {
+      return static_cast<float>(box[2 + axis] - box[axis]);
+    };
+    const auto middle = [axis](const std::uint8_t* box) {
+      return static_cast<float>(box[2 + axis] + box[axis]) / 2;
+    };
     const float* of = pose.of[axis];
-    return (std::abs(of[axis] - 1) + std::abs(of[1 - axis])) / 2 + std::abs(of[2]);
-  };
-  return std::max(off(0), off(1)) <= kPlainShift;
+    const float spread =
+        std::abs(of[axis] * length(outer) - length(inner)) + std::abs(of[1 - axis] * length(outer));
+    most = std::max(most,
+                    spread / 2 + std::abs(middle(outer) + of[2] * length(outer) - middle(inner)));
+  }
+  return most / 255;
+}
+
+// The score of two pictures, if they turn out to have the same colors.
+float plain_score(const Miniature& outer, const Miniature& inner, const Pose& pose,
+                  const Detail& detail) {
+  if (outer.rough != 0 || inner.rough != 0) {
+    const float lead = detail.agreeing / (detail.all + kDoubtedDetail) - kRoughScore -
+                       kBarePenalty * (1 - detail.all / Detail::kMost);
+    return shift(pose, outer.box, inner.box) <= kRoughShift
+               ? std::min(static_cast<float>(kCopyScore) + lead, 1.0F)
+               : 0;
+  }
+  constexpr std::uint8_t kWhole[] = {0, 0, 255, 255};
+  if (shift(pose, kWhole, kWhole) > kPlainShift || stretch(outer, inner, pose) > kPlainStretch) {
+    return 0;
+  }
+  return 1 - kPlainPenalty * (1 - detail.agreeing / (detail.all + kPlainDoubt));
 }
 
 // The variance that makes the inner picture as blurred as the outer one is, once that is enlarged
@@ -65,13 +101,13 @@ float missing_blur(const Pose& pose, int axis) {
   return std::clamp((kOwnBlur + interpolated) / (scale * scale + 1e-6F) - kOwnBlur, 0.0F, 2.0F / 3);
 }
 
-std::vector<Key> window_keys(const Picture& picture) {
-  std::vector<Key> keys(Windows::crops().size());
+std::vector<CopyKey> window_keys(const Picture& picture) {
+  std::vector<CopyKey> keys(Windows::crops().size());
   Windows::crops().make_keys(picture.miniature(), keys.size(), keys.data());
   return keys;
 }
 
-std::optional<Pose> best_guess(const std::vector<Key>& windows, const Key& whole) {
+std::optional<Pose> best_guess(const std::vector<CopyKey>& windows, const CopyKey& whole) {
   KeyTable turns(kTurns);
   for (int turn = 0; turn < kTurns; ++turn) {
     turns.set(turn, turned(whole, turn));
@@ -79,7 +115,7 @@ std::optional<Pose> best_guess(const std::vector<Key>& windows, const Key& whole
   std::optional<Pose> guess;
   int best = kLeastKeyScore;
   KeyScores scores;
-  const auto key_of = [&](std::size_t window) -> const Key& { return windows[window]; };
+  const auto key_of = [&](std::size_t window) -> const CopyKey& { return windows[window]; };
   scores.each(turns, windows.size(), key_of, [&](std::size_t window) {
     if (scores.highest() > best) {
       best = scores.highest();
@@ -108,9 +144,7 @@ Verdict Original::verify(const Picture& copy, const Pose& guess, double floor) c
   const float edited =
       detail.agreeing / (detail.all + kDoubtedDetail) -
       std::clamp((stretched - kFreeStretch) * kStretchPenalty, 0.0F, kMostStretchPenalty);
-  const float plain = is_in_place(*pose) && stretched <= kPlainStretch
-                          ? 1 - kPlainPenalty * (1 - detail.agreeing / (detail.all + kPlainDoubt))
-                          : 0;
+  const float plain = plain_score(picture_.miniature(), copy.miniature(), *pose, detail);
   if (std::max(edited, plain) < floor) {
     return {};
   }
@@ -125,7 +159,7 @@ Verdict Comparer::compare(const Picture& other, double floor) const {
   if (compare_bytes(picture_, other) == 0) {
     return {1, false};
   }
-  const std::vector<Key> keys = window_keys(other);
+  const std::vector<CopyKey> keys = window_keys(other);
   Verdict within, around;
   if (const std::optional<Pose> guess = best_guess(keys_, keys[0])) {
     within = original_.verify(other, *guess, floor);

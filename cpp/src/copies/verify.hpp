@@ -34,7 +34,7 @@ class Comparer {
  private:
   Picture picture_;
   Original original_;
-  std::vector<Key> keys_;
+  std::vector<CopyKey> keys_;
 };
 
 }  // namespace colorhist::detail

@@ -9,7 +9,7 @@ namespace colorhist::detail {
 namespace {
 
 // A line is flat if its range is at most this share of the widest line's.
-constexpr double kFlatRange = 1.0 / 24;
+constexpr double kFlatRange = 1.0 / 18;
 // From this length on, the pixel at either end of a block is taken for a blend with its margin.
 constexpr std::ptrdiff_t kLengthWithRim = 48;
 constexpr int kMostCuts = 8, kMostMargins = 3;

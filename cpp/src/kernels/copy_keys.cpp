@@ -29,7 +29,7 @@ void transform_down(const float* levels, const Waves& waves, float (*sums)[kSide
 }
 
 void transform_across(const float (*sums)[kSide], const Waves& waves, const float* gains,
-                      Key& key) {
+                      CopyKey& key) {
   float terms[kKeyWaves * kRow + kRow] = {}, squares[kRow];
   for (int u = 0; u < kRow; u += kRowLanes) {
     Row totals[kKeyWaves] = {}, square{};
@@ -65,7 +65,7 @@ void transform_across(const float (*sums)[kSide], const Waves& waves, const floa
 }
 
 void make_keys(const Miniature& miniature, const Waves* waves, const float* gains,
-               const Window* windows, std::size_t count, Key* keys) {
+               const Window* windows, std::size_t count, CopyKey* keys) {
   alignas(64) float levels[kSide * kSide], sums[kKeyWaves][kSide];
   unpack_levels(miniature, levels);
   for (std::size_t i = 0; i < count; ++i) {
@@ -107,14 +107,14 @@ struct Factors {
 };
 #endif
 
-void score_keys(const Key* const* keys, const KeyBlock* blocks, std::size_t count,
+void score_keys(const CopyKey* const* keys, const KeyBlock* blocks, std::size_t count,
                 std::int16_t* scores, std::int16_t* highest) {
   constexpr std::size_t kWide = kWords < kRows ? 2 : 1;
   Factors factors[kKeysAtOnce][kKeySize / 2];
   Words starts[kKeysAtOnce];
   Shorts best[kKeysAtOnce] = {};
   for (std::size_t k = 0; k < kKeysAtOnce; ++k) {
-    const Key key = *keys[k];
+    const CopyKey key = *keys[k];
     int total = 0;
     for (const std::int8_t term : key.terms) {
       total += term;
@@ -124,22 +124,23 @@ void score_keys(const Key* const* keys, const KeyBlock* blocks, std::size_t coun
       factors[k][pair].set(key.terms + 2 * pair);
     }
   }
-  for (std::size_t row = 0; row < count * kRows; row += kWide * kWords) {
+  const std::size_t rows = count * kRows;
+  for (std::size_t row = 0; row < rows; row += kWide * kWords) {
     Words sums[kKeysAtOnce * kWide];
     COLORHIST_UNROLL
     for (std::size_t i = 0; i < kKeysAtOnce * kWide; ++i) {
       sums[i] = starts[i / kWide];
     }
-    for (int pair = 0; pair < kKeySize / 2; ++pair) {
-      const auto* bytes = blocks[row / kRows].pairs[pair] + row % kRows;
+    const std::uint8_t* bytes = blocks[row / kRows].pairs[0][row % kRows];
+    for (int pair = 0; pair < kKeySize / 2; ++pair, bytes += 2 * kRows) {
       COLORHIST_UNROLL
       for (std::size_t i = 0; i < kKeysAtOnce * kWide; ++i) {
-        sums[i] += factors[i / kWide][pair].times(load<Words>(bytes + i % kWide * kWords));
+        sums[i] += factors[i / kWide][pair].times(load<Words>(bytes + i % kWide * sizeof(Words)));
       }
     }
     COLORHIST_UNROLL
     for (std::size_t i = 0; i < kKeysAtOnce * kWide; ++i) {
-      store(scores + i / kWide * count * kRows + row + i % kWide * kWords, sums[i]);
+      store(pinned(scores + i / kWide * rows + row) + i % kWide * kWords, sums[i]);
       best[i / kWide] = max(best[i / kWide], bits_as<Shorts>(sums[i]));
     }
   }
@@ -148,24 +149,32 @@ void score_keys(const Key* const* keys, const KeyBlock* blocks, std::size_t coun
   }
 }
 
+// A bit for each row of a block.
+inline std::uint32_t reaching_in_block(const std::int16_t* scores, std::int16_t floor) {
+#if defined(COLORHIST_X86) && COLORHIST_LANES == 8
+  const auto reached = [&](int row) {
+    return bits_as<__m256i>(load<Shorts>(scores + row) >= floor);
+  };
+  return _mm256_movemask_epi8(
+      _mm256_permute4x64_epi64(_mm256_packs_epi16(reached(0), reached(16)), 0xd8));
+#else
+  std::uint32_t bits = 0;
+  COLORHIST_UNROLL
+  for (std::size_t row = 0; row < kRows; row += kLanes) {
+    const auto wide = convert<Ints>(load<Vector<std::int16_t, kLanes> >(scores + row));
+    bits |= true_lanes(wide >= floor) << row;
+  }
+  return bits;
+#endif
+}
+
 std::size_t reaching(const std::int16_t* scores, std::size_t count, std::int16_t floor,
                      std::uint32_t* positions) {
   std::size_t found = 0;
   for (std::size_t first = 0; first < count; first += kRows) {
-#if COLORHIST_LANES > 1
-    auto best = load<Shorts>(scores + first);
-    for (std::size_t i = kWords; i < kRows; i += kWords) {
-      best = max(best, load<Shorts>(scores + first + i));
-    }
-    if (true_lanes(bits_as<Ints>(best >= floor) != 0) == 0) {
-      continue;
-    }
-#endif
-    for (std::size_t i = first; i < first + kRows; i += kLanes) {
-      const auto wide = convert<Ints>(load<Vector<std::int16_t, kLanes>>(scores + i));
-      for (std::uint32_t bits = true_lanes(wide >= floor); bits != 0; bits &= bits - 1) {
-        positions[found++] = static_cast<std::uint32_t>(i) + lowest_bit(bits);
-      }
+    for (std::uint32_t bits = reaching_in_block(scores + first, floor); bits != 0;
+         bits &= bits - 1) {
+      positions[found++] = static_cast<std::uint32_t>(first) + lowest_bit(bits);
     }
   }
   return found;

@@ -14,7 +14,7 @@ constexpr int kKeyNorm = 96;
 
 /// The lowest terms of the cosine transform of a window, row by row, without the mean. Their norm
 /// is kKeyNorm, or 0 if the window is blank.
-struct Key {
+struct CopyKey {
   std::int8_t terms[kKeySize];
 };
 
@@ -41,10 +41,10 @@ constexpr std::size_t kKeysAtOnce = 4;
 struct CopyKeyKernels {
   /// `gains` scales each term, in rows of kKeyWaves + 1. Sort `windows` by `down` for speed.
   void (*make_keys)(const Miniature& miniature, const Waves* waves, const float* gains,
-                    const Window* windows, std::size_t count, Key* keys);
+                    const Window* windows, std::size_t count, CopyKey* keys);
 
   /// For each of the keys, its products with all the rows of `count` blocks, and the highest.
-  void (*score_keys)(const Key* const* keys, const KeyBlock* blocks, std::size_t count,
+  void (*score_keys)(const CopyKey* const* keys, const KeyBlock* blocks, std::size_t count,
                      std::int16_t* scores, std::int16_t* highest);
 
   /// Lists the positions of the scores that reach `floor`, and returns how many there are. `count`

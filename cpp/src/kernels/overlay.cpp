@@ -244,19 +244,60 @@ constexpr int kKinds = 3, kTileSide = 4, kTilesAcross = kSide / kTileSide;
 
 // For each kind, in squared levels: the rounding in a tile, and the detail at which it counts half.
 constexpr float kNoise[kKinds] = {1, 1, 0.3F}, kFaintDetail[kKinds] = {8, 8, 2};
-// A tile whose correlation is this far below 1 agrees by about half.
-constexpr float kTolerance = 0.1F;
+// A tile whose correlation is this far below 1 agrees by about half. Any two edges correlate well,
+// so it takes more where the slopes all run one way than where they run every way.
+constexpr float kEdgeTolerance = 0.04F, kTextureTolerance = 0.26F;
+
+// For each kind, the squares in each picture and the products; then the inner slopes' product.
+constexpr int kCrossed = 3 * kKinds, kTileSums = kCrossed + 1;
+constexpr int kTiles = kTilesAcross * kTilesAcross;
+static_assert(Detail::kMost == kKinds * kTiles);
 
 struct Kinds {
   Floats of[kKinds];
 };
 
-// Around cell `i`. What is read past the end of a row is weighed by 0.
-Kinds detail_at(const Plane<kSide>& plane, int i) {
+// Around cell `i`. What is read past the end of a row must be weighed by 0.
+inline COLORHIST_INLINE Kinds detail_at(const Plane<kSide>& plane, int i) {
   const auto at = [&](int x, int y) { return cells(plane, i + y * kSide + x); };
   const Floats falling = at(1, 1) - at(0, 0), rising = at(1, 0) - at(0, 1);
   return {{(falling + rising) * 0.5F, (falling - rising) * 0.5F,
            (at(1, 1) + at(-1, -1) - (at(1, -1) + at(-1, 1))) * 0.25F}};
+}
+
+void sum_tiles(const Plane<kSide>& own, const Plane<kSide>& theirs, const Plane<kSide>& within,
+               float (*tiles)[kTiles]) {
+  alignas(64) float columns[kTileSums][kTiles * kTileSide];
+  for (int band = 0; band < kTilesAcross; ++band) {
+    for (int x = 0; x < kSide; x += kLanes) {
+      const Ints column = lane_numbers() + x;
+      const Floats inside = min(column, kSide - 1 - column) > 0 ? splat(1.0F) : Floats{};
+      Floats sums[kTileSums] = {};
+      for (int y = max(band * kTileSide, 1); y < min((band + 1) * kTileSide, kSide - 1); ++y) {
+        const int i = y * kSide + x;
+        const Floats seen = inside * cells(within, i - kSide - 1) * cells(within, i + kSide + 1);
+        const Kinds first = detail_at(own, i), second = detail_at(theirs, i);
+        COLORHIST_UNROLL
+        for (int kind = 0; kind < kKinds; ++kind) {
+          const Floats a = first.of[kind] * seen, b = second.of[kind] * seen;
+          sums[3 * kind] += a * a;
+          sums[3 * kind + 1] += b * b;
+          sums[3 * kind + 2] += a * b;
+        }
+        sums[kCrossed] += first.of[0] * seen * first.of[1];
+      }
+      COLORHIST_UNROLL
+      for (int k = 0; k < kTileSums; ++k) {
+        store(columns[k] + band * kSide + x, sums[k]);
+      }
+    }
+  }
+  for (int k = 0; k < kTileSums; ++k) {
+    for (int tile = 0; tile < kTiles; ++tile) {
+      const float* four = columns[k] + tile * kTileSide;
+      tiles[k][tile] = four[0] + four[1] + (four[2] + four[3]);
+    }
+  }
 }
 
 Detail compare(const Corners& outer, const InnerPicture& inner, const Pose& pose,
@@ -266,58 +307,30 @@ Detail compare(const Corners& outer, const InnerPicture& inner, const Pose& pose
   blur(inner.levels, variances[0], variances[1], own);
   repeat_edge_rows(theirs);
   repeat_edge_rows(within);
+  alignas(64) float tiles[kTileSums][kTiles];
+  sum_tiles(own, theirs, within, tiles);
 
-  // The squares of each picture's detail and their products, summed down each row of tiles.
-  constexpr int kTiles = kTilesAcross * kTilesAcross;
-  alignas(64) float columns[kKinds][3][kTiles * kTileSide];
-  for (int band = 0; band < kTilesAcross; ++band) {
-    for (int x = 0; x < kSide; x += kLanes) {
-      const Ints column = lane_numbers() + x;
-      const Floats inside = min(column, kSide - 1 - column) > 0 ? splat(1.0F) : Floats{};
-      Floats sums[kKinds][3] = {};
-      for (int y = max(band * kTileSide, 1); y < min((band + 1) * kTileSide, kSide - 1); ++y) {
-        const int i = y * kSide + x;
-        const Floats seen = inside * cells(within, i - kSide - 1) * cells(within, i + kSide + 1);
-        const Kinds first = detail_at(own, i), second = detail_at(theirs, i);
-        COLORHIST_UNROLL
-        for (int kind = 0; kind < kKinds; ++kind) {
-          const Floats a = first.of[kind] * seen, b = second.of[kind] * seen;
-          sums[kind][0] += a * a;
-          sums[kind][1] += b * b;
-          sums[kind][2] += a * b;
-        }
-      }
-      COLORHIST_UNROLL
-      for (int k = 0; k < 3 * kKinds; ++k) {
-        store(columns[k / 3][k % 3] + band * kSide + x, sums[k / 3][k % 3]);
-      }
-    }
-  }
-
-  alignas(64) float all[kTiles] = {}, agreeing[kTiles] = {};
-  for (int kind = 0; kind < kKinds; ++kind) {
-    alignas(64) float tiles[3][kTiles];
-    for (int k = 0; k < 3; ++k) {
-      for (int tile = 0; tile < kTiles; ++tile) {
-        const float* four = columns[kind][k] + tile * kTileSide;
-        tiles[k][tile] = four[0] + four[1] + (four[2] + four[3]);
-      }
-    }
-    for (int tile = 0; tile < kTiles; tile += kLanes) {
-      const Floats a = load(tiles[0] + tile), b = load(tiles[1] + tile), most = max(a, b);
+  Detail detail{};
+  for (int first = 0; first < kTiles; first += kLanes) {
+    const auto of = [&](int k) { return load(tiles[k] + first); };
+    const Floats slopes = of(0) + of(3) + kFaintDetail[0];
+    const Floats isotropy = (of(0) * of(3) - of(kCrossed) * of(kCrossed)) * 4 / (slopes * slopes);
+    const Floats tolerance = isotropy * (kTextureTolerance - kEdgeTolerance) + kEdgeTolerance;
+    Floats all{}, agreeing{};
+    for (int kind = 0; kind < kKinds; ++kind) {
+      const Floats a = of(3 * kind), b = of(3 * kind + 1), most = max(a, b);
       const float noise = kNoise[kind];
-      const Floats raw = (load(tiles[2] + tile) + noise) / sqrt((a + noise) * (b + noise));
+      const Floats raw = (of(3 * kind + 2) + noise) / sqrt((a + noise) * (b + noise));
       const Floats correlation = min(max(raw, Floats{}), splat(1.0F));
       const Floats weight = most / (most + kFaintDetail[kind]);
-      store(all + tile, load(all + tile) + weight);
-      store(agreeing + tile, load(agreeing + tile) + weight * correlation * kTolerance /
-                                                         (1 - correlation + kTolerance));
+      all += weight;
+      agreeing += weight * correlation * tolerance / (1 - correlation + tolerance);
     }
-  }
-  Detail detail{};
-  for (int tile = 0; tile < kTiles; ++tile) {
-    detail.all += all[tile];
-    detail.agreeing += agreeing[tile];
+    const Lanes<float> weights(all), parts(agreeing);
+    for (int lane = 0; lane < kLanes; ++lane) {
+      detail.all += weights.at[lane];
+      detail.agreeing += parts.at[lane];
+    }
   }
   return detail;
 }

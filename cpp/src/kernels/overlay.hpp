@@ -44,6 +44,7 @@ struct Misfit {
 
 /// Each tile counts up to 1 for each of three kinds of detail, if either picture has any there.
 struct Detail {
+  static constexpr int kMost = 192;
   float all, agreeing;
 };
 

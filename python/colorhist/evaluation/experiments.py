@@ -11,6 +11,7 @@ from colorhist._support.arguments import choice, integer, listed, thread_count, 
 from colorhist.errors import Error, MissingExtraError
 from colorhist.evaluation.clustering import clustering
 from colorhist.evaluation.context import MAX_IMAGES, Context, Folder, Progress
+from colorhist.evaluation.duplicates import duplicates
 from colorhist.evaluation.labeled import weighted
 from colorhist.evaluation.photos import OnError
 from colorhist.evaluation.report import Report
@@ -25,6 +26,7 @@ EXPERIMENTS = (
     "clustering",
     "weighted",
     "hard",
+    "duplicates",
 )
 
 
@@ -49,8 +51,10 @@ def run_experiments(
 
     Args:
         seed: Decides every random choice. The number of threads decides nothing.
-        photos: How many "retention" picks (100), and the most that "weighted" uses (2000).
-        queries: How many photos are pasted: 100, or 20 for "clustering" and 50 for "hard".
+        photos: How many "retention" picks (100), and the most that "weighted" and "duplicates"
+            use (2000).
+        queries: How many photos are pasted or edited: 100, or 20 for "clustering" and 50 for
+            "hard".
         hosts: How many other photos each is pasted into.
         sample: In "classification" and "spatial-precision", how many composites are queries for
             the slow methods, EMD and region search. By default all are.
@@ -88,6 +92,7 @@ def run_experiments(
         partial(clustering, context),
         partial(weighted, context),
         partial(hard, context),
+        partial(duplicates, context),
     )
     return (runs[position]() for position in dict.fromkeys(chosen))
 

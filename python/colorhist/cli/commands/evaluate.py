@@ -25,12 +25,10 @@ _size = partial(click.option, type=click.IntRange(1, _MOST), metavar="N", show_d
     metavar="N",
     help="Decides every random choice.",
 )
-@_size(
-    "--photos", help="How many photos to use.", show_default="retention 100, weighted up to 2000"
-)
+@_size("--photos", help="How many photos to use.", show_default="retention 100, others up to 2000")
 @_size(
     "--queries",
-    help="How many photos to paste into others.",
+    help="How many photos to paste into others, or to edit.",
     show_default="100, clustering 20, hard 50",
 )
 @_size(
@@ -73,6 +71,7 @@ def evaluate(
       hard               retrieval with unknown scale, brightness change and JPEG
       weighted           weighted and accumulative histograms, and colorhist's search;
                          FOLDER needs a subfolder for each class
+      duplicates         finding edited copies among photos and lookalikes
 
     \b
     Examples:

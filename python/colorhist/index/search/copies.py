@@ -1,8 +1,9 @@
 """Search for the copies of one image, or of all."""
 
-from collections.abc import Sequence
+import operator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,8 @@ from colorhist._support.arguments import flag, real, thread_count
 from colorhist.index.keys import Id
 from colorhist.index.search.matches import Allowed, Matches, limits, native_segments
 from colorhist.index.search.selection import Selection
+
+_PAIRS_AT_ONCE = 1000
 
 
 class Pair(NamedTuple):
@@ -26,11 +29,44 @@ class Pair(NamedTuple):
     """Whether the colors differ in the part that the two share."""
 
 
+class Pairs(Sequence[Pair]):
+    """Reads like a list, but makes each Pair when it is asked for: there may be millions."""
+
+    def __init__(self, ids: NDArray[np.object_], *columns: NDArray[Any]) -> None:
+        self._ids, self._columns = ids, columns
+
+    def __len__(self) -> int:
+        return len(self._columns[0])
+
+    @overload
+    def __getitem__(self, position: int) -> Pair: ...
+    @overload
+    def __getitem__(self, position: slice) -> list[Pair]: ...
+    def __getitem__(self, position: int | slice) -> Pair | list[Pair]:
+        if not isinstance(position, slice):
+            start = range(len(self))[position]
+            return self[start : start + 1][0]
+        a, b, *rest = (column[position] for column in self._columns)
+        return list(map(Pair, *(column.tolist() for column in (self._ids[a], self._ids[b], *rest))))
+
+    def __iter__(self) -> Iterator[Pair]:
+        for start in range(0, len(self), _PAIRS_AT_ONCE):
+            yield from self[start : start + _PAIRS_AT_ONCE]
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Pairs | list):
+            return NotImplemented
+        return len(self) == len(other) and all(map(operator.eq, self, other))
+
+    def __repr__(self) -> str:
+        return repr(self[:]) if len(self) <= _PAIRS_AT_ONCE else f"<{len(self):,} pairs>"
+
+
 @dataclass(frozen=True, repr=False)
 class Duplicates:
     """What `Index.duplicates` found."""
 
-    pairs: list[Pair]
+    pairs: Sequence[Pair]
     """Best first. A group of more than about 24 has enough pairs to join it, and not all."""
     groups: list[list[Id]]
     """Largest first, and in each the image with most pixels first. All the images of a group are
@@ -75,12 +111,15 @@ def duplicates(
         lambda x, x_row, y, y_row: x_row < y_row if x == y else key(x, x_row) < key(y, y_row),
         thread_count(threads),
     )
-    ids, pixels, (a, b, members) = _by_id(owners, [found[name] for name in ("a", "b", "members")])
+    wanted = np.zeros(found["starts"][-1], bool)
+    for name in "a", "b", "members":
+        wanted[found[name]] = True
+    ids, pixels, positions = _by_id(owners, np.split(wanted, found["starts"][1:])[:-1])
+    a, b, members = (positions[found.pop(name)] for name in ("a", "b", "members"))
     if other is None:
         a, b = np.minimum(a, b), np.maximum(a, b)
     order = np.lexsort((b, a, -found["scores"]))
-    columns = ids[a], ids[b], found["scores"], found["recolored"].view(bool)
-    pairs = list(map(Pair, *(column[order].tolist() for column in columns)))
+    pairs = Pairs(ids, a[order], b[order], found["scores"][order], found["recolored"][order])
 
     sizes = found["sizes"]
     members = members[np.lexsort((members, ~pixels[members], np.arange(len(sizes)).repeat(sizes)))]
@@ -91,22 +130,20 @@ def duplicates(
 
 
 def _by_id(
-    owners: list[tuple[Selection, int]], locations: list[NDArray[np.intp]]
-) -> tuple[NDArray[np.object_], NDArray[np.uint64], list[NDArray[np.intp]]]:
-    """The ids and pixel counts of the rows at some locations, in order, and each one's position."""
-    codes = [places[:, 0] << 32 | places[:, 1] for places in locations]
-    distinct = np.unique(np.concatenate(codes))
+    owners: list[tuple[Selection, int]], wanted: list[NDArray[np.bool_]]
+) -> tuple[NDArray[np.object_], NDArray[np.uint64], NDArray[np.uint32]]:
+    """The wanted rows' ids and pixel counts, in order of id; and each row's position in those."""
     keys: list[bytes] = []
     ids: list[Id] = []
-    pixels = np.zeros(len(distinct), np.uint64)
-    for segment, (side, number) in enumerate(owners):
-        rows = distinct[distinct >> 32 == segment] & 0xFFFFFFFF
-        sizes = side.segments[number]["facts"][rows, :8].view("<u4")
-        pixels[len(keys) : len(keys) + len(rows)] = sizes.prod(axis=1, dtype=np.uint64)
-        own = side.keys(number, rows)
-        keys += own
+    pixels = [np.zeros(0, np.uint64)]
+    for (side, number), mask in zip(owners, wanted, strict=True):
+        rows = np.flatnonzero(mask)
+        keys += (own := side.keys(number, rows))
         ids += (side.id_of(number, key) for key in own)
+        facts = _core.gather_facts(native_segments([side.segments[number]], [mask]))
+        pixels.append(facts["width"].astype(np.uint64) * facts["height"].astype(np.uint64))
     order = np.array(sorted(range(len(keys)), key=keys.__getitem__), np.intp)
-    positions = order.argsort()
-    placed = [positions[distinct.searchsorted(some)] for some in codes]
-    return np.array(ids, object)[order], pixels[order], placed
+    chosen = np.concatenate([np.zeros(0, bool), *wanted])
+    positions = np.zeros(len(chosen), np.uint32)
+    positions[chosen] = order.argsort()
+    return np.array(ids, object)[order], np.concatenate(pixels)[order], positions
