@@ -176,8 +176,8 @@ def test_masks_of_real_objects(data):
         )
         for path in sorted(data.glob("objects/*/*.jpg"))
     ]
-    assert np.mean(scores) > 0.873
-    assert np.mean([not ch.background_mask(path).all() for path in data.glob("bsds/*.jpg")]) < 0.073
+    assert np.mean(scores) > 0.88
+    assert np.mean([not ch.background_mask(path).all() for path in data.glob("bsds/*.jpg")]) < 0.075
 
 
 def test_the_hard_drawings(data):

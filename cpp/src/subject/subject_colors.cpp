@@ -94,8 +94,10 @@ SubjectColors subject_colors(const ImageView& image, const SubjectOptions& optio
   for (NamedShare& color : result.colors) {
     color.share /= total;
   }
-  std::stable_sort(result.colors.begin(), result.colors.end(),
-                   [](const NamedShare& p, const NamedShare& q) { return p.share > q.share; });
+  std::sort(result.colors.begin(), result.colors.end(),
+            [](const NamedShare& p, const NamedShare& q) {
+              return std::pair(-p.share, p.name) < std::pair(-q.share, q.name);
+            });
   return result;
 }
 
