@@ -125,7 +125,7 @@ def overhead(path: Path) -> None:
 
 
 def slider() -> None:
-    """Jumps of the hue slider. The window is tall enough for 60 pictures."""
+    """Jumps of the hue slider, in a window tall enough for 60 pictures of about 384×256."""
     hues = range(10, 360, 50)
     with serving("--index", indexed_folder(), cache=CACHE) as server, chromium() as browser:
 

@@ -55,9 +55,7 @@ async function usePalette() {
   }
 }
 
-const paletteButton = button([icon("drop"), h("span", { class: "wide" }, "Use its palette")], usePalette, {
-  "aria-label": "Use its palette",
-});
+const paletteButton = button([icon("drop"), "Use its palette"], usePalette);
 
 watch(
   () => [state.image, state.like, state.unlike, state.region],

@@ -76,7 +76,7 @@ function recount() {
     $("total").textContent = counted(facets.total, "picture");
     draw();
   };
-  counting.ask("facets", { ...filters(), share: CONTAINED_SHARE }, use, () => fill($("total")));
+  counting.ask("facets", { ...filters(), share: CONTAINED_SHARE }, use, ({ status }) => status && fill($("total")));
 }
 
 for (const choice of $("tone").children) choice.onclick = () => go({ monochrome: choice.value });
