@@ -15,9 +15,7 @@ constexpr double kCellsPerRoot = 2.2;
 // A picture is filed in at least so many cells, and in more while cells would be smaller than this.
 constexpr std::size_t kLeastFilings = 3;
 constexpr std::size_t kSmallCell = 700;
-// A cell is of no use if it scores this much less than the best. A turn that is not the usual one
-// scores less by this much for each unit that it lacks in lean.
-constexpr int kMostLoss = kFullScore * 3 / 10;
+// A turn that is not the usual one scores less by this much for each unit that it lacks in lean.
 constexpr double kTurnCost = 30;
 // A cell keeps this many times the mean, for each side, or a heap of copies would be quadratic.
 constexpr std::size_t kCrowding = 6;
@@ -30,7 +28,6 @@ constexpr std::size_t kBatch = 1024, kGrain = 256;
 // the one match of a telling window.
 constexpr double kCellSlack = 0.15;
 constexpr int kDoubtSteps = 4096;
-constexpr double kMostDoubt = 0.65;
 constexpr int kTopScore = kFullScore + kFullScore / 32;  // Rounding may lengthen a key.
 
 CopyKey with_full_norm(const std::array<int, kKeySize>& sums) {
@@ -71,7 +68,7 @@ void choose_cells(const KeyTable& centers, const CopyKey& key, std::size_t count
   scores.each(centers, kTurns, key_of, [&](std::size_t k) {
     best = k == 0 ? scores.highest() : best;
     const int par = best + static_cast<int>(kTurnCost * (lean(turns[0]) - lean(turns[k])));
-    const auto worst = [&] { return chosen.size() < count ? kMostLoss : chosen[0].loss; };
+    const auto worst = [&] { return chosen.size() < count ? kFullScore : chosen[0].loss; };
     scores.each_reaching(std::max(par - worst(), 1), [&](std::uint32_t cell) {
       const int loss = std::max(par - scores.of(cell), k == 0 ? 0 : 1);
       if (loss <= worst()) {
@@ -87,20 +84,26 @@ void choose_cells(const KeyTable& centers, const CopyKey& key, std::size_t count
   });
 }
 
-int doubt_to_beat(const Candidates& found) {
-  return found.size < Candidates::kMost ? static_cast<int>(kMostDoubt * kDoubtSteps)
-                                        : found.list.back().doubt;
+// The score at which a key becomes one of the candidates.
+int floor_for(const Candidates& found, int scale) {
+  if (found.size < Candidates::kMost) {
+    return kLeastScore;
+  }
+  return std::max(kTopScore + 1 - found.list.back().doubt * scale / kDoubtSteps, kLeastScore);
 }
 
-void offer(Candidates& found, const Candidate& candidate) {
+void offer(Candidates& found, Candidate candidate) {
   Candidate *first = found.list.data(), *end = first + found.size;
   Candidate* slot =
       std::find_if(first, end, [&](const Candidate& kept) { return kept.item == candidate.item; });
-  if (slot != end && slot->doubt <= candidate.doubt) {
-    return;
-  }
-  if (slot == end) {
-    found.size < Candidates::kMost ? void(++found.size) : void(--slot);
+  if (slot != end) {
+    const std::uint16_t doubt = std::min(slot->doubt, candidate.doubt);
+    candidate = slot->score >= candidate.score ? *slot : candidate;
+    candidate.doubt = doubt;
+  } else if (found.size < Candidates::kMost) {
+    ++found.size;
+  } else {
+    --slot;
   }
   for (; slot != first && slot[-1].doubt > candidate.doubt; --slot) {
     *slot = slot[-1];
@@ -254,19 +257,17 @@ void KeyIndex::visit(const Cell& cell, const std::vector<Probe>& probes, const I
   scores.each(cell.keys, probes.size(), key_of, [&](std::size_t i) {
     const Probe& probe = probes[i];
     Candidates& best = found[probe.query];
-    const auto floor = [&] {
-      return std::max(kTopScore + 1 - doubt_to_beat(best) * probe.scale / kDoubtSteps, 1);
-    };
-    int least = floor();
+    int least = floor_for(best, probe.scale);
     scores.each_reaching(least, [&](std::uint32_t row) {
       if (scores.of(row) < least || !wanted(queries[probe.query], cell.entries[row].item)) {
         return;
       }
       const Entry& entry = cell.entries[row];
       const int doubt = std::max(kTopScore - scores.of(row), 0) * kDoubtSteps / probe.scale;
-      offer(best, {entry.item, static_cast<std::uint16_t>(doubt), probe.window,
+      offer(best, {entry.item, static_cast<std::uint16_t>(doubt),
+                   static_cast<std::int16_t>(scores.of(row)), probe.window,
                    static_cast<std::uint8_t>(turn_between(entry.turn, probe.turn))});
-      least = floor();
+      least = floor_for(best, probe.scale);
     });
   });
 }

@@ -22,6 +22,7 @@ using Item = std::uint32_t;
 struct Candidate {
   Item item;
   std::uint16_t doubt;  ///< Lower is likelier.
+  std::int16_t score;   ///< Of the window, which is the closest and need not be the likeliest.
   std::uint8_t window, turn;
 };
 

@@ -11,6 +11,8 @@ namespace colorhist::detail {
 
 /// The product of a key with itself.
 constexpr int kFullScore = kKeyNorm * kKeyNorm;
+/// Keys that agree less than this are not worth a closer look.
+constexpr int kLeastScore = kFullScore * 6 / 10;
 
 /// A turn mirrors x if bit 0 is set and y if bit 1 is, and then swaps the axes if bit 2 is.
 constexpr int kTurns = 8;

@@ -32,9 +32,6 @@ constexpr float kRoughScore = 0.11F, kRoughShift = 0.022F, kBarePenalty = 0.9F;
 // Lookalikes fit best when stretched, and copies rarely are.
 constexpr float kFreeStretch = 0.01F, kStretchPenalty = 2, kMostStretchPenalty = 0.15F;
 
-// Keys that agree less than this are not worth a closer look.
-constexpr int kLeastKeyScore = kFullScore * 6 / 10;
-
 // How much more the pose enlarges in one direction than in another, in the images' true shapes.
 float stretch(const Miniature& outer, const Miniature& inner, const Pose& pose) {
   const auto side = [](const Miniature& miniature, int axis) {
@@ -113,7 +110,7 @@ std::optional<Pose> best_guess(const std::vector<CopyKey>& windows, const CopyKe
     turns.set(turn, turned(whole, turn));
   }
   std::optional<Pose> guess;
-  int best = kLeastKeyScore;
+  int best = kLeastScore;
   KeyScores scores;
   const auto key_of = [&](std::size_t window) -> const CopyKey& { return windows[window]; };
   scores.each(turns, windows.size(), key_of, [&](std::size_t window) {

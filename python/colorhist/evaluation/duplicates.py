@@ -110,8 +110,12 @@ def duplicates(context: Context) -> Report:
     }
     counts = [sum(pair.score >= least for pair in false.values()) for least in _THRESHOLDS]
     summary: list[dict[str, Cell]] = [
-        {"min_score": threshold, **{name: curve[i] for name, curve in curves.items()}}
-        | {"false pairs": counts[i], "in a million": counts[i] / compared * 1e6}
+        {
+            "min_score": threshold,
+            **{name: curve[i] for name, curve in curves.items()},
+            "false pairs": counts[i],
+            "in a million": counts[i] / compared * 1e6,
+        }
         for i, threshold in enumerate(_THRESHOLDS)
     ]
     by_edit: list[dict[str, Cell]] = [
