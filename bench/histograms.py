@@ -14,6 +14,8 @@ import colorhist as ch
 import peers
 
 RGB = ch.Regular("rgb", (8, 8, 8))
+COUNT_BASED = "probability entropy fuzzy_probability fuzzy_entropy"
+SIDES = (3, 5, 7, 9, 17, 33, 65)
 
 
 def ours(**options: object) -> Callable[..., object]:
@@ -35,7 +37,7 @@ JOBS = {
     "multiplicative": (ours(binning=RGB, accumulation="multiplicative"), peers.window_hists),
     **weighted("laplacian_squared laplacian inverse_laplacian"),
     "laplacian_squared, adaptive": (ours(weighting="laplacian_squared"), peers.laplacian_hist),
-    **weighted("probability entropy fuzzy_probability fuzzy_entropy"),
+    **weighted(COUNT_BASED),
 }
 
 
@@ -63,12 +65,16 @@ def rows(sets: list[list[peers.Pixels]], wanted: Callable[[str], bool]) -> Itera
 
 
 def neighborhoods(images: list[peers.Pixels]) -> Iterator[list[str]]:
-    for name in ("probability", "fuzzy_entropy"):
-        jobs = {
-            str(side): each(ours(binning=RGB, weighting=name, neighborhood=side), images)
-            for side in (3, 5, 9, 17, 33, 65)
-        }
-        yield [name, *(duration(best / len(images)) for best in race(jobs, rounds=2).values())]
+    for name in COUNT_BASED.split():
+        small, large = (
+            {
+                str(side): each(ours(binning=RGB, weighting=name, neighborhood=side), images)
+                for side in sides
+            }
+            for sides in (SIDES[:3], SIDES[3:])
+        )
+        first, *others = (race(small, rounds=9) | race(large, rounds=1)).values()
+        yield [name, duration(first / len(images)), *(f"{best / first:.1f}×" for best in others)]
 
 
 def extra_memory(image: peers.Pixels) -> int:
@@ -94,7 +100,8 @@ def main() -> None:
     header = ["Job", "384×256", "OpenCV", "Speedup", "Large", "OpenCV", "Speedup"]
     print_table(header, rows([small, large], wanted))
     if wanted("neighborhood"):
-        print_table(["384×256", "D = 3", "5", "9", "17", "33", "65"], neighborhoods(small[::4]))
+        header = ["384×256", "D = 3", *(f"{side}, over that" for side in SIDES[1:])]
+        print_table(header, neighborhoods(small[::2]))
 
 
 if __name__ == "__main__":

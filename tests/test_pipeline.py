@@ -117,7 +117,8 @@ def test_worked_accumulations(black, additive, multiplicative):
 
 @pytest.mark.parametrize("masked", [False, True])
 @pytest.mark.parametrize(
-    ("shape", "side"), [((13, 21), 3), ((13, 21), 7), ((2, 1030), 5), ((1030, 1), 3), ((3, 4), 11)]
+    ("shape", "side"),
+    [((13, 21), 3), ((13, 21), 7), ((9, 131), 7), ((2, 1030), 5), ((1030, 1), 3), ((3, 4), 11)],
 )
 @pytest.mark.parametrize("name", NAMES)
 def test_each_pixel_weighs_what_the_formula_says(name, shape, side, masked):
@@ -137,6 +138,20 @@ def test_each_pixel_weighs_what_the_formula_says(name, shape, side, masked):
         # A Laplacian adds up the errors of eight conversions to Lab.
         tolerance = 8e-3 if name.startswith("laplacian") else 1e-6
         np.testing.assert_allclose(weights**power, expected**power, rtol=3e-4, atol=tolerance)
+
+
+@pytest.mark.parametrize("bins", [(255, 256, 1), (256, 256, 1), (2, 256, 256)])
+@pytest.mark.parametrize("name", ["probability", "entropy", "fuzzy_probability", "fuzzy_entropy"])
+def test_bins_whose_numbers_agree_in_16_bits_stay_apart(level, name, bins):
+    corners = (noise(9, 11) > 128) * np.uint8(255)
+    image, visible = np.vstack([corners, noise(9, 11)]), np.arange(198).reshape(18, 11) % 13 > 0
+    labels = naive.rgb_labels(image, bins)
+    weights = naive.pixel_weights(name, None, labels, visible, 7)
+    found = ch.histogram(
+        image, binning=ch.Regular("rgb", bins), weighting=name, neighborhood=7, mask=visible
+    )
+    expected = np.bincount(labels.ravel(), weights.ravel(), len(found))
+    np.testing.assert_allclose(found.weights, expected, rtol=1e-4)
 
 
 @pytest.mark.parametrize("accumulation", [None, "additive", "multiplicative"])
@@ -184,7 +199,8 @@ def test_windows_add_up_to_the_whole_on_its_bins():
 
 
 @pytest.mark.parametrize(
-    ("name", "side"), [(None, 3), ("laplacian", 3), ("entropy", 3), ("fuzzy_entropy", 5)]
+    ("name", "side"),
+    [(None, 3), ("laplacian", 3), ("entropy", 3), ("fuzzy_entropy", 5), ("entropy", 7)],
 )
 def test_bands_join_without_a_seam_at_any_thread_count(name, side):
     # The rows repeat, so each further tile adds the same counts.
@@ -197,7 +213,7 @@ def test_bands_join_without_a_seam_at_any_thread_count(name, side):
     assert ch.histogram(tall, threads=3, **options) == result
 
 
-@pytest.mark.parametrize("side", [3, 5])
+@pytest.mark.parametrize("side", [3, 5, 7, 9])
 @pytest.mark.parametrize("name", ["laplacian_squared", "laplacian", "entropy", "fuzzy_entropy"])
 def test_a_flat_image_falls_back_to_plain_counts(level, name, side):
     image = solid((13, 200, 77))

@@ -99,7 +99,7 @@ TEST(extract_weights_match_naive) {
   options.binning = FixedBinning::regular(Space::rgb, {2, 2, 2});
   options.grid = {image.height, image.width};
   for (int weighting = 0; weighting < 8; ++weighting) {
-    for (const int side : {3, 5}) {
+    for (const int side : {3, 5, 7, 9}) {
       options.weighting = static_cast<Weighting>(weighting);
       options.neighborhood = side;
       const std::vector<Histogram> windows = window_histograms(image.view(), options);

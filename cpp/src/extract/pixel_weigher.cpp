@@ -5,9 +5,19 @@
 
 #include "base/dispatch.hpp"
 #include "kernels/color.hpp"
-#include "kernels/weights.hpp"
 
 namespace colorhist::detail {
+namespace {
+
+const WeightKernels::FromLabels& from_labels(Weighting weighting) {
+  const auto& run = kernels<WeightKernels>();
+  return weighting == Weighting::probability         ? run.probability
+         : weighting == Weighting::entropy           ? run.entropy
+         : weighting == Weighting::fuzzy_probability ? run.fuzzy_probability
+                                                     : run.fuzzy_entropy;
+}
+
+}  // namespace
 
 PixelWeigher::PixelWeigher(const PixelReader& reader, const Bins& bins, Weighting weighting,
                            int neighborhood)
@@ -18,19 +28,24 @@ PixelWeigher::PixelWeigher(const PixelReader& reader, const Bins& bins, Weightin
       margin_(weighting == Weighting::none ? 0
               : by_color_                  ? 1
                                            : neighborhood / 2),
+      by_squares_(margin_ > 1 && neighborhood <= kLargestSquare &&
+                  bins.blank.size() <= kMostShortLabels),
       capacity_(round_up(std::min(reader.width(), kSpan) + 2 * margin_, kPadding) + kPadding),
       labeler_(bins, capacity_),
       storage_(2 * margin_ + 1),
       label_rows_(storage_.size()),
+      left_(by_squares_ ? capacity_ + 2 * kPadding : 0),
       pixels_(capacity_),
       weights_(capacity_),
       precise_weights_(reader.has_weights() ? capacity_ : 0) {
   for (Row& row : storage_) {
     row = {Aligned<Label>(capacity_), Aligned<Coverage>(capacity_),
-           Aligned<float>(by_color_ ? 3 * capacity_ + kPadding : 0)};
+           Aligned<float>(by_color_ ? 3 * capacity_ + kPadding : 0),
+           Aligned<ShortLabel>(by_squares_ ? capacity_ + 2 * kPadding : 0),
+           Aligned<std::int16_t>(by_squares_ ? neighborhood * capacity_ : 0)};
     rows_.push_back(&row);
   }
-  if (margin_ > 1) {
+  if (margin_ > 1 && !by_squares_) {
     sliding_.emplace(weighting, neighborhood, bins.blank.size());
   }
 }
@@ -45,11 +60,17 @@ void PixelWeigher::start(std::ptrdiff_t y, std::ptrdiff_t x, std::size_t count) 
   y_ = y;
   count_ = count;
   for (std::ptrdiff_t k = 0; k < 2 * margin_; ++k) {
-    load(y - margin_ + k, *rows_[k + 1]);
+    take_in(y - margin_ + k);
+    if (by_squares_) {
+      move_squares(nullptr);
+    }
   }
 }
 
-void PixelWeigher::load(std::ptrdiff_t y, Row& row) {
+// Row y becomes the last, in the place of the first.
+void PixelWeigher::take_in(std::ptrdiff_t y) {
+  std::rotate(rows_.begin(), rows_.begin() + 1, rows_.end());
+  Row& row = *rows_.back();
   const std::ptrdiff_t length = static_cast<std::ptrdiff_t>(count_) + 2 * margin_;
   const std::ptrdiff_t origin = x_ - margin_;
   const std::ptrdiff_t first = std::max<std::ptrdiff_t>(-origin, 0);
@@ -84,6 +105,25 @@ void PixelWeigher::load(std::ptrdiff_t y, Row& row) {
   }
 }
 
+bool PixelWeigher::any_partial() const {
+  return std::any_of(rows_.begin(), rows_.end(), [](const Row* row) { return row->partial; });
+}
+
+void PixelWeigher::move_squares(float* weights) {
+  Row& entered = *rows_.back();
+  std::swap(entered.short_labels, left_);
+  std::transform(entered.labels.data(), entered.labels.data() + count_ + 2 * margin_,
+                 entered.short_labels.data() + kPadding,
+                 [](Label label) { return static_cast<ShortLabel>(label); });
+  Squares squares{
+      static_cast<int>(rows_.size()), any_partial(), left_.data() + kPadding, {}, {}, capacity_};
+  for (std::size_t k = 0; k < rows_.size(); ++k) {
+    squares.labels[k] = rows_[k]->short_labels.data() + kPadding;
+    squares.counts[k] = rows_[k]->counts.data();
+  }
+  from_labels(weighting_).wider(squares, count_, weights);
+}
+
 void PixelWeigher::weigh() {
   const auto& run = kernels<WeightKernels>();
   float* raw = weights_.data();
@@ -91,27 +131,24 @@ void PixelWeigher::weigh() {
     // Starting at the margin wastes one value, and keeps most loads aligned.
     const LabPlanes rows[] = {lab_of(*rows_[0]), lab_of(*rows_[1]), lab_of(*rows_[2])};
     (weighting_ == Weighting::laplacian_squared ? run.laplacian_squared
-     : weighting_ == Weighting::laplacian       ? run.laplacian
-                                                : run.inverse_laplacian)(
-        rows, count_ + 1, rows_[0]->partial || rows_[1]->partial || rows_[2]->partial, raw);
+     : weighting_ == Weighting::laplacian
+         ? run.laplacian
+         : run.inverse_laplacian)(rows, count_ + 1, any_partial(), raw);
+  } else if (by_squares_) {
+    move_squares(raw);
   } else {
     std::transform(rows_.begin(), rows_.end(), label_rows_.begin(),
                    [&](const Row* row) { return row->labels.data() + margin_; });
     if (sliding_) {
       sliding_->weigh(label_rows_.data(), count_, raw);
     } else {
-      (weighting_ == Weighting::probability ? run.probability
-       : weighting_ == Weighting::entropy   ? run.entropy
-       : weighting_ == Weighting::fuzzy_probability
-           ? run.fuzzy_probability
-           : run.fuzzy_entropy)(label_rows_.data(), count_, raw);
+      from_labels(weighting_).three(label_rows_.data(), count_, raw);
     }
   }
 }
 
 PixelWeigher::Span PixelWeigher::next() {
-  std::rotate(rows_.begin(), rows_.begin() + 1, rows_.end());
-  load(y_ + margin_, *rows_.back());
+  take_in(y_ + margin_);
   const Row& row = *rows_[margin_];
   Span span{row.labels.data() + margin_, row.partial ? row.coverage.data() + margin_ : nullptr,
             nullptr, nullptr};

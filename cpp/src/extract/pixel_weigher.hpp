@@ -9,6 +9,7 @@
 #include "extract/labeler.hpp"
 #include "extract/sliding_counts.hpp"
 #include "image/pixel_reader.hpp"
+#include "kernels/weights.hpp"
 
 namespace colorhist::detail {
 
@@ -38,23 +39,29 @@ class PixelWeigher {
     Aligned<Label> labels;
     Aligned<Coverage> coverage;
     Aligned<float> lab;
+    Aligned<ShortLabel> short_labels;  // This and `counts` are for Squares.
+    Aligned<std::int16_t> counts;
     bool partial = false;
   };
 
-  void load(std::ptrdiff_t y, Row& row);
+  void take_in(std::ptrdiff_t y);
+  void move_squares(float* weights);
   void weigh();
+  bool any_partial() const;
   LabPlanes lab_of(Row& row) const;
 
   const PixelReader& reader_;
   Weighting weighting_;
   bool by_color_;  // Whether the weighting reads neighbors' colors, and not their labels.
   std::ptrdiff_t margin_;
+  bool by_squares_;
   std::size_t capacity_;
   Labeler labeler_;
   std::optional<SlidingCounts> sliding_;
   std::vector<Row> storage_;
   std::vector<Row*> rows_;  // From top to bottom.
   std::vector<const Label*> label_rows_;
+  Aligned<ShortLabel> left_;
   Aligned<Pixel> pixels_;
   Aligned<float> weights_;
   std::vector<double> precise_weights_;

@@ -1,5 +1,6 @@
-// The count-based weightings for any neighborhood D. The square slides along a row, dropping one
-// column and taking in another, so a pixel costs D steps and not D².
+// The count-based weightings for any neighborhood D and any number of bins, where no kernel serves.
+// The square slides along a row, dropping one column and taking in another, so a pixel costs D
+// steps and not D².
 #pragma once
 
 #include <cstddef>

@@ -1,5 +1,6 @@
 #include "kernels/weights.hpp"
 
+#include "kernels/simd/triples.hpp"
 #include "kernels/simd/vectors.hpp"
 
 namespace colorhist::detail {
@@ -106,13 +107,184 @@ void entropy(const Label* const* rows, std::size_t count, float* weights) {
   }
 }
 
+using Shorts = Vector<std::int16_t>;
+constexpr std::size_t kShorts = sizeof(Shorts) / sizeof(std::int16_t);
+constexpr int kHalves = kShorts / kLanes;
+
+/// -1 in the lanes that are equal, and else 0.
+inline Shorts same(Shorts x, Shorts y) { return x == y ? splat<std::int16_t>(-1) : Shorts{}; }
+
+/// The even lanes of positive numbers, or the odd ones.
+inline Floats half_of(Shorts x, [[maybe_unused]] int half) {
+#if COLORHIST_LANES == 1
+  return x;
+#else
+  return convert<Floats>(half == 0 ? bits_as<Ints>(x) & 0xffff : bits_as<Ints>(x) >> 16);
+#endif
+}
+
+template <int First>
+struct InTurns {
+  static constexpr int at(int i) { return First + i / 2 + i % 2 * kLanes; }
+};
+
+/// Stores half_at(0) and half_at(1) in the lanes that half_of took them from.
+template <class HalfAt>
+COLORHIST_INLINE inline void store_halves(float* to, HalfAt half_at) {
+#if COLORHIST_LANES == 1
+  *to = half_at(0);
+#else
+  const Floats even = half_at(0), odd = half_at(1);
+  store(to, shuffle<InTurns<0> >(even, odd));
+  store(to + kLanes, shuffle<InTurns<kLanes / 2> >(even, odd));
+#endif
+}
+
+// A pixel is in Side squares, which between them cover 2 Side - 1 columns. `gain(k)` is what column
+// k, counted from the pixel's own, adds to its count in each square that has that column.
+template <int Side, bool Fresh, class Gain>
+COLORHIST_INLINE inline void add_columns(std::int16_t* counts, std::size_t stride, Gain gain) {
+  Shorts gains[Side], total{};
+  COLORHIST_UNROLL
+  for (int k = 0; k < Side; ++k) {
+    gains[k] = gain(k);
+    total += gains[k];
+  }
+  COLORHIST_UNROLL
+  for (int j = 0; j < Side; ++j, counts += stride) {
+    if (j > 0) {
+      total += gain(-j) - gains[Side - j];
+    }
+    store<Shorts>(counts, Fresh ? total : load<Shorts>(counts) + total);
+  }
+}
+
+template <int Side>
+void move_down(const Squares squares, std::size_t start, std::size_t end) {
+  const ShortLabel* const entered = squares.labels[Side - 1];
+  for (std::size_t x = start; x < end; x += kShorts) {
+    for (int row = 0; row < Side - 1; ++row) {
+      const auto own = load<Shorts>(squares.labels[row] + x);
+      add_columns<Side, false>(squares.counts[row] + x, squares.stride, [&](int k) -> Shorts {
+        return same(own, load<Shorts>(squares.left + x + k)) -
+               same(own, load<Shorts>(entered + x + k));
+      });
+    }
+  }
+  for (std::size_t x = start; x < end; x += kShorts) {
+    const auto own = load<Shorts>(entered + x);
+    add_columns<Side, true>(squares.counts[Side - 1] + x, squares.stride, [&](int k) {
+      Shorts found{};
+      COLORHIST_UNROLL
+      for (int row = 0; row < Side; ++row) {
+        found -= same(own, load<Shorts>(squares.labels[row] + x + k));
+      }
+      return found;
+    });
+  }
+}
+
+// The places of a vector of squares, by row and column.
+template <int Side, bool Hidden>
+struct Places {
+  /// -1 where a place counts toward the center's bin.
+  Shorts with_center(int row, int column) const {
+    const auto label = load<Shorts>(squares.labels[row] + x + column);
+    const Shorts equal = same(label, load<Shorts>(squares.labels[Side / 2] + x + Side / 2));
+    return Hidden ? equal | same(label, splat<ShortLabel>(kHidden)) : equal;
+  }
+
+  Shorts center_count() const {
+    Shorts found{};
+    for (int row = 0; row < Side; ++row) {
+      COLORHIST_UNROLL
+      for (int column = 0; column < Side; ++column) {
+        found -= with_center(row, column);
+      }
+    }
+    return found;
+  }
+
+  /// The kept counts take hidden pixels for one more bin, which here joins the center's.
+  Shorts count(int row, int column, Shorts center) const {
+    const auto kept = load<Shorts>(squares.counts[row] + column * squares.stride + x + column);
+    return !Hidden ? kept : with_center(row, column) != 0 ? center : kept;
+  }
+
+  const Squares& squares;
+  std::size_t x;
+};
+
+template <int Side, bool Fuzzy, bool Entropy, bool Hidden>
+void weigh_squares(const Squares squares, std::size_t start, std::size_t end, float* weights) {
+  constexpr int kArea = Side * Side, kMiddle = Side / 2;
+  for (std::size_t x = start; x < end; x += kShorts) {
+    const Places<Side, Hidden> places{squares, x};
+    const Shorts own = Hidden || !(Fuzzy || Entropy) ? places.center_count()
+                                                     : places.count(kMiddle, kMiddle, Shorts{});
+    // Π N over 49 places is too large for a float, so it is kept as two factors, scaled down.
+    constexpr float kScale = 0x1p-16F, kLogOfScales = -32 * 0.69314718F;
+    Floats factors[kHalves][2];
+    for (int half = 0; half < kHalves; ++half) {
+      factors[half][0] = half_of(own, half) * kScale;
+      factors[half][1] = splat(kScale);
+    }
+    Shorts top = Fuzzy ? own : splat<std::int16_t>(Entropy ? kArea : 1);
+    if constexpr (Fuzzy || Entropy) {
+      COLORHIST_UNROLL
+      for (int k = 0; k < kArea / 2; ++k) {
+        const Shorts one = places.count(k / Side, k % Side, own);
+        const Shorts opposite = places.count(Side - 1 - k / Side, Side - 1 - k % Side, own);
+        top = Fuzzy ? max(top, max(one, opposite)) : top;
+        COLORHIST_UNROLL
+        for (int half = 0; half < kHalves; ++half) {
+          factors[half][k % 2] *= half_of(one * opposite, half);
+        }
+      }
+    }
+    store_halves(weights + x, [&](int half) COLORHIST_INLINE {
+      const Floats n = half_of(top, half);
+      if constexpr (Entropy) {
+        const Floats gap =
+            log(n) * float{kArea} + kLogOfScales - (log(factors[half][0]) + log(factors[half][1]));
+        // Equal counts must give exactly 0, and any others give at least ln 2.
+        return gap > 0.5F ? gap / (n * log(splat(float{kArea}))) : Floats{};
+      } else {
+        return n / half_of(own, half);
+      }
+    });
+  }
+}
+
+template <int Side, bool Fuzzy, bool Entropy>
+void from_squares(const Squares& squares, std::size_t count, float* weights) {
+  // A block's counts are still in the first cache when they are weighed.
+  constexpr std::size_t kBlock = 128, kAhead = (Side - 2) / kShorts * kShorts + kShorts;
+  for (std::size_t start = 0; start < count; start += kBlock) {
+    const std::size_t end = min(start + kBlock, count);
+    if constexpr (Fuzzy || Entropy) {
+      move_down<Side>(squares, start == 0 ? 0 : start + kAhead, end + kAhead);
+    }
+    if (weights != nullptr) {
+      (squares.hidden ? weigh_squares<Side, Fuzzy, Entropy, true>
+                      : weigh_squares<Side, Fuzzy, Entropy, false>)(squares, start, end, weights);
+    }
+  }
+}
+
+template <bool Fuzzy, bool Entropy>
+void wider(const Squares& squares, std::size_t count, float* weights) {
+  (squares.side == 5 ? from_squares<5, Fuzzy, Entropy>
+                     : from_squares<7, Fuzzy, Entropy>)(squares, count, weights);
+}
+
 constexpr WeightKernels kKernels = {from_laplacian<unchanged>,
                                     from_laplacian<root>,
                                     from_laplacian<inverse_root>,
-                                    probability<false>,
-                                    entropy<false>,
-                                    probability<true>,
-                                    entropy<true>};
+                                    {probability<false>, wider<false, false>},
+                                    {entropy<false>, wider<false, true>},
+                                    {probability<true>, wider<true, false>},
+                                    {entropy<true>, wider<true, true>}};
 
 }  // namespace
 
