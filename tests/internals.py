@@ -23,6 +23,7 @@ from colorhist.cli.commands import search as search_command
 from colorhist.display.cards import Card, card_html
 from colorhist.display.sheet import Section, contact_sheet
 from colorhist.display.text import file_size, percent, printable
+from colorhist.evaluation import plots
 from colorhist.evaluation.duplicates import TWO_EDITS, copy_cases
 from colorhist.evaluation.edits import EDITS
 from colorhist.index.search import searchable

@@ -3,6 +3,7 @@ import pytest
 
 import colorhist as ch
 from colorhist import evaluation as ev
+from samples import noise
 
 FLAT = [np.full((20, 30, 3), 40 + 30 * i, np.uint8) for i in range(6)]
 
@@ -28,6 +29,28 @@ def test_hosts_are_not_queries_and_are_used_evenly():
     assert not set(hosts) & {query[0, 0, 0] for query in made.queries}
     assert np.unique(hosts, return_counts=True)[1].tolist() == [2, 2, 2]
     assert (hosts[::2] != hosts[1::2]).all()
+
+
+@pytest.mark.parametrize(("queries", "photos"), [(1, 2), (2, 4), (2, 3), (4, 2), (3, 2)])
+def test_no_two_composites_share_a_pixel_of_a_host(queries, photos):
+    # Blue tells the photos apart, and red and green their quarters.
+    y, x = np.indices((256, 384))
+    hosts = [
+        np.uint8(np.dstack([x // 192 * 200, y // 128 * 200, 0 * x + 50 * n])) for n in range(photos)
+    ]
+    colorful = [noise(256, 384)] * queries
+    made = ev.original_composites(hosts + colorful, scale=0.01, queries=queries, hosts=2)
+    assert made.host_photos == photos
+    seen = []
+    for composite in made:
+        colors, counts = np.unique(composite[::8, ::8].reshape(-1, 3), axis=0, return_counts=True)
+        seen += map(tuple, colors[counts > 100])
+    assert len(seen) == len(set(seen)) >= len(made)
+
+
+def test_the_most_colorful_photos_are_the_queries():
+    made = ev.original_composites([*FLAT, noise(20, 30), noise(30, 20)], queries=2, hosts=3)
+    assert all(query.std() > 20 for query in made.queries)
 
 
 def test_the_hard_test_varies_scale_and_brightness():

@@ -1,6 +1,7 @@
 import json
 import shutil
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from PIL import Image
 import colorhist as ch
 from colorhist import evaluation as ev
 from colorhist.cli import main
+from internals import plots
 
 TINY = {"queries": 3, "hosts": 3}
 COLORS = ["red", "navy", "gold", "green", "white", "purple", "cyan", "sienna", "pink", "black"]
@@ -106,6 +108,31 @@ def test_clustering(mixed):
         largest = [row["k=5"] for row in table.rows if row["scale"] == "3/4"]
         assert len(largest) == 3
         assert all(low <= value <= high for value in largest)
+
+
+def test_clustering_can_use_the_literal_rule(photos):
+    default, literal = (
+        run("clustering", Path(photos[0]).parent, queries=2, hosts=3, literal=literal)
+        .tables[0]
+        .rows[:3]
+        for literal in (False, True)
+    )
+    assert default[:2] == literal[:2]
+    assert default[2] != literal[2]
+
+
+def test_plots_keep_colors_share_axes_and_mark_the_baseline(mixed):
+    colors = {}
+    for report in ev.run_experiments(["clustering", "classification", "hard"], mixed, **TINY):
+        limits = {}
+        for chart, axes in zip(report.charts, plots.draw(report.charts).axes, strict=True):
+            assert limits.setdefault(chart.y, axes.axis()) == axes.axis()
+            lines = dict(zip(chart.series, axes.lines, strict=True))
+            for name, line in lines.items():
+                assert colors.setdefault(name, line.get_color()) == line.get_color()
+            bold = lines.pop(chart.baseline).get_linewidth()
+            assert all(bold > 2 * line.get_linewidth() for line in lines.values())
+    assert len(set(colors.values())) == len(colors) == 10
 
 
 def test_weighted_thins_a_large_folder(labeled):

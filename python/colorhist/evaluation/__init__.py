@@ -9,6 +9,7 @@ from colorhist.evaluation.composites import (
 )
 from colorhist.evaluation.experiments import EXPERIMENTS, run_experiments
 from colorhist.evaluation.labeled import Score, score_method
+from colorhist.evaluation.photos import colorfulness
 from colorhist.evaluation.ranking import (
     RECALLS,
     average_precisions,
@@ -18,7 +19,7 @@ from colorhist.evaluation.ranking import (
     spatial_precision,
 )
 from colorhist.evaluation.report import Report
-from colorhist.evaluation.retention import Retention, color_retention, colorfulness
+from colorhist.evaluation.retention import Retention, color_retention
 
 __all__ = [
     "EXPERIMENTS",

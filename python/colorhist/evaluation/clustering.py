@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from colorhist._api.compare import Metric, pairwise_distances
 from colorhist._api.extract import histogram
-from colorhist._binning import Clustered
+from colorhist._binning import Binning, Clustered
 from colorhist._histogram import Histogram, merge
 from colorhist._learning import kmeans
 from colorhist._support.arguments import number_array
@@ -23,8 +23,9 @@ _KS = range(5, 41, 5)
 _STARTS = 5
 _SEED_TRIALS = 12
 _MAX_ITERATIONS = 50
+_BASELINE = "clustered + l2"
 _METHODS: dict[str, Metric] = {
-    "clustered + l2": "l2",
+    _BASELINE: "l2",
     "clustered + jensen": "jensen",
     "adaptive + wc": "wc",
 }
@@ -117,8 +118,7 @@ def _trial(
     ]
 
 
-def _histograms(context: Context, made: Composites, metric: Metric) -> list[Histogram]:
-    binning = context.adaptive if metric == "wc" else Clustered()
+def _histograms(context: Context, made: Composites, binning: Binning) -> list[Histogram]:
     return context.map(
         "Histograms", lambda i: histogram(made[i], binning=binning, threads=1), range(len(made))
     )
@@ -133,20 +133,22 @@ def clustering(context: Context) -> Report:
     composites = context.composites(original_composites, _CLASSES)
     seeds = np.random.default_rng(context.seed).integers(2**63, size=_STARTS).tolist()
     found = {}
-    for (size, scale), (name, metric) in product(SCALES.items(), _METHODS.items()):
-        items = _histograms(context, composites.at_scale(scale), metric)
-        trial = partial(_trial, items, composites.labels, metric)
-        runs = context.map(f"Clustering at {size}, {name}", trial, list(product(ks, seeds)))
-        means = np.reshape(runs, (len(ks), _STARTS, -1)).mean(axis=1)
-        for measure, values in zip(_MEASURES, means.T, strict=True):
-            found[measure, size, name] = [p for p in points(ks, values) if np.isfinite(p[1])]
+    for size, scale in SCALES.items():
+        made = composites.at_scale(scale)
+        fixed, adaptive = (_histograms(context, made, b) for b in (Clustered(), context.adaptive))
+        for name, metric in _METHODS.items():
+            trial = partial(_trial, adaptive if metric == "wc" else fixed, made.labels, metric)
+            runs = context.map(f"Clustering at {size}, {name}", trial, list(product(ks, seeds)))
+            means = np.reshape(runs, (len(ks), _STARTS, -1)).mean(axis=1)
+            for measure, values in zip(_MEASURES, means.T, strict=True):
+                found[measure, size, name] = [p for p in points(ks, values) if np.isfinite(p[1])]
 
     tables, charts = [], []
     for measure in _MEASURES:
         rows: list[dict[str, Cell]] = []
         for size in SCALES:
             series = {name: found[measure, size, name] for name in _METHODS}
-            charts.append(Chart(f"Scale {size}", "k", measure, series))
+            charts.append(Chart(f"Scale {size}", "k", measure, series, baseline=_BASELINE))
             rows += [
                 {"scale": size, "method": name} | {f"k={k:g}": value for k, value in curve}
                 for name, curve in series.items()

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import io
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,6 +20,7 @@ from colorhist.evaluation.photos import (
     OnError,
     Photo,
     Photos,
+    colorfulness,
     draw_photos,
     list_photos,
     resized,
@@ -29,8 +32,23 @@ SCALES = {"1/4": 0.25, "1/2": 0.5, "3/4": 0.75}
 HARD_SCALES = (0.25, 0.6)
 
 # The photos are held in memory, at 0.3 MB each.
-_MAX_HOST_POOL = 900
+_MAX_HOST_PHOTOS = 2000
 _JPEG_QUALITY = 80
+
+
+class _Host(NamedTuple):
+    """One of the equal parts of a photo. Composites that shared a host would find each other."""
+
+    photo: Photo
+    part: int
+    parts: int
+
+    def pixels(self) -> Photo:
+        """A copy of the part, stretched to SIZE."""
+        columns = math.ceil(math.sqrt(self.parts))
+        row, column = divmod(self.part, columns)
+        strip = np.array_split(self.photo, math.ceil(self.parts / columns))[row]
+        return resized(np.array_split(strip, columns, axis=1)[column], SIZE).copy()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,7 +58,7 @@ class Composites:
     labels: NDArray[np.intp]
     """For each composite, the position of the query that it holds."""
     _patches: list[Photo]
-    _hosts: list[Photo]
+    _hosts: list[_Host]
     _scales: NDArray[np.float64]
     _offsets: NDArray[np.float64]  # (x, y), as shares of the room that the patch leaves
     _gains: NDArray[np.float64] | None  # None in the original test
@@ -57,6 +75,11 @@ class Composites:
         """Where each composite's patch is: left, top, right, bottom, from 0 to 1."""
         return np.asarray(np.divide([self._pixel_box(i) for i in range(len(self))], SIZE * 2))
 
+    @property
+    def host_photos(self) -> int:
+        """How many photos the hosts come from. If fewer than the composites, some were cut up."""
+        return sum(host.part == 0 for host in self._hosts)
+
     def at_scale(self, scale: float) -> Composites:
         """The same photos and pairings, with every patch at `scale` a side."""
         return replace(self, _scales=np.full(len(self), _checked_scale(scale)))
@@ -70,7 +93,7 @@ class Composites:
     def __getitem__(self, position: int) -> Photo:
         left, top, right, bottom = self._pixel_box(position)
         patch = self.queries[self.labels[position]]
-        composite = self._hosts[position].copy()
+        composite = self._hosts[position].pixels()
         if self._gains is None:
             composite[top:bottom, left:right] = patch
             return composite
@@ -102,8 +125,25 @@ def _checked_scale(scale: float) -> float:
     return float(scale)
 
 
+def _deal(pool: list[Photo], queries: int, hosts: int, random: np.random.Generator) -> list[_Host]:
+    """A host for each composite. The least used photos go first, and none twice to one query."""
+    uses, dealt = np.zeros(len(pool), int), []
+    for _ in range(queries):
+        hand = np.argsort(uses + random.random(len(pool)))[:hosts]
+        dealt += [(i, int(uses[i])) for i in hand]
+        uses[hand] += 1
+    return [_Host(pool[i], part, int(uses[i])) for i, part in dealt]
+
+
 def _pair_up(
-    photos: Photos, queries: int, hosts: int, seed: int, threads: int | None, on_error: OnError
+    photos: Photos,
+    queries: int,
+    hosts: int,
+    seed: int,
+    threads: int | None,
+    on_error: OnError,
+    *,
+    colorful: bool,
 ) -> tuple[Composites, np.random.Generator]:
     """Composites whose scales are still to be set, and the generator to draw them from."""
     queries, hosts = integer(queries, "queries", low=1), integer(hosts, "hosts", low=1)
@@ -111,18 +151,17 @@ def _pair_up(
     images = list_photos(photos, on_error)
     needed, found = queries + hosts, len(images)
     if found >= needed:
-        wanted = queries + max(min(queries * hosts, _MAX_HOST_POOL), hosts)
+        wanted = queries + max(min(queries * hosts, _MAX_HOST_PHOTOS), hosts)
         drawn = draw_photos(images, wanted, random, threads, on_error)
         found = len(drawn)
     if found < needed:
         reason = f"{queries} queries and {hosts} other photos as hosts; both can be lowered"
         raise too_few(found, needed, reason)
-    # Composites with one host look alike, so the least used hosts are dealt first.
-    pool, uses, dealt = drawn[queries:], np.zeros(found - queries), []
-    for _ in range(queries):
-        hand = np.argsort(uses + random.random(len(pool)))[:hosts]
-        uses[hand] += 1
-        dealt += [pool[i] for i in hand]
+    if colorful:
+        ranked = np.argsort([-colorfulness(photo) for photo in drawn], kind="stable")
+        # The queries stay in random order, so that the first few are a fair sample.
+        drawn = [drawn[i] for i in (*sorted(ranked[:queries]), *ranked[queries:])]
+    dealt = _deal(drawn[queries:], queries, hosts, random)
     labels, offsets = np.arange(queries).repeat(hosts), random.random((len(dealt), 2))
     return Composites(labels, drawn[:queries], dealt, np.ones(len(dealt)), offsets, None), random
 
@@ -139,11 +178,14 @@ def original_composites(
 ) -> Composites:
     """The published test: each query, at `scale` a side, is pasted into `hosts` other photos.
 
-    `photos` is a folder or a list of images. They are drawn at random and stretched to 384×256,
-    and no query is also a host. With `on_error(image, error)`, unreadable ones are skipped.
+    `photos` is a folder or a list of images. As many as are needed are drawn at random and
+    stretched to 384×256. The most colorful are the queries, and each composite has one of the rest
+    as its own host. If they are too few, they are cut into parts that share no pixel. With
+    `on_error(image, error)`, unreadable ones are skipped.
     """
     _checked_scale(scale)
-    return _pair_up(photos, queries, hosts, seed, threads, on_error)[0].at_scale(scale)
+    composites, _ = _pair_up(photos, queries, hosts, seed, threads, on_error, colorful=True)
+    return composites.at_scale(scale)
 
 
 def hard_composites(
@@ -157,10 +199,10 @@ def hard_composites(
 ) -> Composites:
     """Like `original_composites`, but no composite holds a query's very pixels.
 
-    The query is the whole photo. Each composite has its own patch scale (0.25 to 0.6) and overall
-    brightness gain (±8%), and goes through JPEG at quality 80.
+    The query is a whole photo, colorful or not. Each composite has its own patch scale (0.25 to
+    0.6) and overall brightness gain (±8%), and goes through JPEG at quality 80.
     """
-    composites, random = _pair_up(photos, queries, hosts, seed, threads, on_error)
+    composites, random = _pair_up(photos, queries, hosts, seed, threads, on_error, colorful=False)
     count = len(composites)
     scales, gains = random.uniform(*HARD_SCALES, count), random.uniform(0.92, 1.08, count)
     return replace(composites, _scales=scales, _gains=gains)

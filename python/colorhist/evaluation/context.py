@@ -82,6 +82,7 @@ class Context:
         settings: dict[str, Cell] = {"seed": self.seed, "adaptive bins": bins}
         if composites is not None:
             settings |= {"queries": len(composites) // self.hosts, "hosts": self.hosts}
+            settings["host photos"] = composites.host_photos
         return settings
 
     def report(self, done: int, total: int, stage: str) -> None:

@@ -166,6 +166,6 @@ def weighted(context: Context) -> Report:
             )
             curves[method.name] = points(ranking.RECALLS, score.precisions)
         tables.append(Table(title, rows))
-        charts.append(Chart(title, "recall", "precision", curves))
+        charts.append(Chart(title, "recall", "precision", curves, baseline=group[0].name))
     settings: dict[str, Cell] = {"photos": len(labels), "classes": len(set(labels.values()))}
     return Report("weighted", context.settings() | settings, tables, charts)

@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from colorhist._api.extract import histogram
+from colorhist._binning import Regular
 from colorhist._support.arguments import listed
 from colorhist._support.batch import map_images
 from colorhist.errors import ArgumentError, Error
@@ -70,6 +72,12 @@ def standard_photo(image: ImageLike) -> Photo:
     backdrop, layer = Image.new("RGB", SIZE, "white"), Image.fromarray(photo)
     backdrop.paste(layer, mask=layer)
     return np.asarray(backdrop)
+
+
+def colorfulness(image: ImageLike) -> float:
+    """How many colors an image has: the entropy, in bits, of its 8×8×8 RGB histogram."""
+    shares = histogram(image, binning=Regular("rgb", (8, 8, 8)), threads=1).shares
+    return float(shares[shares > 0] @ -np.log2(shares[shares > 0]))
 
 
 def draw_photos(

@@ -10,6 +10,9 @@ from typing import Any, TypeAlias
 
 Cell: TypeAlias = str | int | float | None
 
+SAMPLED = " (sample)"
+"""Ends the name of a method that answered only some of the queries."""
+
 
 @dataclass(frozen=True)
 class Table:
@@ -49,6 +52,8 @@ class Chart:
     series: dict[str, list[tuple[float, float]]]
     scatter: bool = False
     """Whether the points stand alone, on a logarithmic x axis."""
+    baseline: str | None = None
+    """The series that the others are measured against."""
 
 
 def points(xs: Iterable[float], ys: Iterable[float]) -> list[tuple[float, float]]:

@@ -10,7 +10,7 @@ from colorhist._api.color import delta_e, to_lab
 from colorhist._api.extract import histogram, quantize
 from colorhist._binning import Adaptive, Binning, Clustered, Regular
 from colorhist.evaluation.context import Context
-from colorhist.evaluation.photos import list_photos, small_photo, too_few
+from colorhist.evaluation.photos import colorfulness, list_photos, small_photo, too_few
 from colorhist.evaluation.report import Cell, Chart, Report, Table
 from colorhist.reading import ImageLike, read_image
 
@@ -51,7 +51,7 @@ def color_retention(
     for strip in (photo[top : top + step] for top in range(0, len(photo), step)):
         lab = to_lab(strip[..., :3], threads=threads)
         labels = (
-            _interval_labels(lab, found.lab)
+            interval_labels(lab, found.lab)
             if isinstance(binning, Regular) and binning.space == "lab"
             else quantize(strip, found, threads=threads)
         )
@@ -67,7 +67,7 @@ def color_retention(
     return Retention(*basics, far_weight / weight, near_error)
 
 
-def _interval_labels(lab: NDArray[np.float32], centers: NDArray[np.float64]) -> NDArray[np.intp]:
+def interval_labels(lab: NDArray[np.float32], centers: NDArray[np.float64]) -> NDArray[np.intp]:
     """As regular Lab bins count pixels: each goes to the bin nearest its intervals' center."""
     steps = np.array([np.diff(np.unique(axis)).min(initial=1000) for axis in centers.T])
     places = [
@@ -81,12 +81,6 @@ def _interval_labels(lab: NDArray[np.float32], centers: NDArray[np.float64]) -> 
         center = centers[0] + (low + np.unravel_index(cell, shape)) * steps
         table[cell] = delta_e(center, centers).argmin()
     return np.asarray(table[cells])
-
-
-def colorfulness(image: ImageLike) -> float:
-    """How many colors an image has: the entropy, in bits, of its 8×8×8 RGB histogram."""
-    shares = histogram(image, binning=Regular("rgb", (8, 8, 8)), threads=1).shares
-    return float(shares[shares > 0] @ -np.log2(shares[shares > 0]))
 
 
 def _sweep() -> list[tuple[str, Adaptive | Clustered | Regular]]:
@@ -138,8 +132,11 @@ def retention(context: Context) -> Report:
         {"photos": count, "candidates": len(rated)},
         [Table("Means over the photos", rows)],
         [
-            Chart("Color error", "bins", "mean CIE94 error", series["error"], scatter=True),
-            Chart("Empty bins", "bins", "share of the bins", series["empty"], scatter=True),
+            Chart(title, "bins", y, series[measure], scatter=True, baseline="regular Lab")
+            for title, y, measure in (
+                ("Color error", "mean CIE94 error", "error"),
+                ("Empty bins", "share of the bins", "empty"),
+            )
         ],
     )
 

@@ -28,12 +28,13 @@ from colorhist.evaluation.methods import (
     region_boxes,
 )
 from colorhist.evaluation.ranking import RECALLS, Floats, Ints
-from colorhist.evaluation.report import Cell, Chart, Report, Table, points
+from colorhist.evaluation.report import SAMPLED, Cell, Chart, Report, Table, points
 
 _QUERIES, _HARD_QUERIES = 100, 50
 _VOTERS = (1, 3, 5, 7, 9)
 _SHOWN_RECALLS = (0.1, 0.5, 1.0)
 _PARTIAL_EMD, _WC = "adaptive + partial_emd", "adaptive + wc"
+_BASELINE = "count intersection"
 
 
 def _methods(context: Context, query_area: float = 1) -> list[Method]:
@@ -43,7 +44,7 @@ def _methods(context: Context, query_area: float = 1) -> list[Method]:
         by_metric("clustered + wc", Clustered(), "wc"),
         by_metric(_WC, context.adaptive, "wc"),
         by_metric("adaptive + emd", context.adaptive, "emd"),
-        by_intersection("count intersection", query_area=query_area),
+        by_intersection(_BASELINE, query_area=query_area),
         SEARCH,
         REGION_SEARCH,
         by_metric(_PARTIAL_EMD, context.adaptive, "partial_emd", query_area=query_area),
@@ -83,7 +84,7 @@ class _Collection:
             if method is REGION_SEARCH:
                 row["boxes with IoU ≥ 0.5"] = self._boxes_found(*features)
             rows.append(row)
-        return Table(title, rows), Chart(title, "recall", "precision", curves)
+        return Table(title, rows), Chart(title, "recall", "precision", curves, baseline=_BASELINE)
 
     def _boxes_found(self, queries: list[Any], items: list[Any]) -> float:
         boxes = self._made.boxes
@@ -111,7 +112,7 @@ class _Collection:
                 scores = scores[sample]
             # A fast method on the same sample shows what the sampling itself changes.
             if sampled and (method.slow or method.name == _WC):
-                yield f"{method.name} (sample)", scores, sample
+                yield method.name + SAMPLED, scores, sample
 
 
 class OriginalTest:
@@ -174,7 +175,7 @@ class OriginalTest:
                 for name, curve in series.items()
             ]
             tables.append(Table(f"{measure.capitalize()} at scale {size}", rows))
-            charts.append(Chart(f"Scale {size}", "k", measure, series))
+            charts.append(Chart(f"Scale {size}", "k", measure, series, baseline=_BASELINE))
         sample = min(self._study.sample or len(self._made), len(self._made))
         settings = self._study.settings(self._made) | {"sample": sample}
         return Report(experiment, settings, tables, charts)

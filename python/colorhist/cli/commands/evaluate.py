@@ -32,7 +32,10 @@ _size = partial(click.option, type=click.IntRange(1, _MOST), metavar="N", show_d
     show_default="100, clustering 20, hard 50",
 )
 @_size(
-    "--hosts", type=click.IntRange(2, _MOST), default=20, help="How many others to paste each into."
+    "--hosts",
+    type=click.IntRange(2, _MOST),
+    default=20,
+    help="How many others to paste each into. If they run short, photos are cut into parts.",
 )
 @_size(
     "--sample",
