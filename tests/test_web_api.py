@@ -97,6 +97,7 @@ def test_pages_without_a_query_are_sorted_by_color(client, index):
     while offset is not None:
         page = client.get("/api/search", params={"k": 4, "offset": offset}).json()
         ids, offset = ids + [hit["id"] for hit in page["hits"]], page["next"]
+        assert all((h["width"], h["height"]) == index[h["id"]].size for h in page["hits"])
     assert ids == index.sorted_by_color()
 
 

@@ -4,6 +4,7 @@ import base64
 import re
 import shutil
 import sys
+from itertools import pairwise
 from urllib.parse import parse_qs, urlsplit
 
 import numpy as np
@@ -106,6 +107,15 @@ def test_dragging_a_divider_reorders_the_pictures_and_back_undoes_it(visit):
     expect_first(page, "bluish.png")  # before the button is let go
     page.mouse.up()
     expect(page).to_have_url(re.compile("cc0000:20,%23000080:80"))
+    boxes = page.locator(".tile").evaluate_all(
+        """async ([{ parentNode }]) => {
+          while (document.getAnimations().length) await new Promise(requestAnimationFrame);
+          return [...parentNode.children].map((tile) => tile.getBoundingClientRect());
+        }"""
+    )
+    assert len(boxes) == 15
+    for a, b in pairwise(boxes):  # once they have stopped gliding, none lies on another
+        assert b["left"] > a["right"] or b["top"] > a["bottom"]
     page.go_back()
     expect_first(page, "reddish.png")
     page.go_forward()

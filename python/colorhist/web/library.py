@@ -12,7 +12,11 @@ from itertools import takewhile
 from pathlib import PurePath
 from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
+
 import colorhist as ch
+from colorhist import _core
+from colorhist._descriptor import COLUMNS, wrap_descriptor
 from colorhist.display.text import printable
 from colorhist.index.keys import Id, folder_prefix, key_text, to_id, to_keys
 from colorhist.index.paths import prefix_argument
@@ -98,12 +102,17 @@ class Library:
         """The summary of each id, but for any that an update has removed in the meantime."""
         snapshot, ids = self._snapshot(), list(ids)
         raws = to_keys(ids, "ids")
-        parts, rows = (column.tolist() for column in snapshot.find(raws))
-        return {
-            id: Entry(_encoded(raw), id, snapshot.parts[part].segment.descriptor(row)).summary()
-            for id, raw, part, row in zip(ids, raws, parts, rows, strict=True)
-            if part >= 0
-        }
+        places, found = snapshot.find(raws), {}
+        for part, rows in places.by_part():
+            # All rows at once and without checksums: any bytes are safe, and these only size tiles.
+            columns = snapshot.parts[part].segment.columns
+            table = np.hstack([columns[name][rows] for name in COLUMNS])
+            for at, row in zip(np.flatnonzero(places.parts == part).tolist(), table, strict=True):
+                descriptor = wrap_descriptor(
+                    _core.Descriptor(_core.DESCRIPTOR_VERSION, row.tobytes())
+                )
+                found[at] = Entry(_encoded(raws[at]), ids[at], descriptor).summary()
+        return {ids[at]: found[at] for at in sorted(found)}
 
     def folder(self, key: str | None) -> str | None:
         """The folder with this key, or the whole library, as a search takes it."""

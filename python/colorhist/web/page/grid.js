@@ -27,11 +27,11 @@ export class Grid {
     new ResizeObserver(() => requestAnimationFrame(() => this.#resize())).observe(element);
   }
 
-  /** Shows other hits. Pictures that stay glide to their new places. */
-  replace(hits, isComplete) {
+  /** Shows other hits. Pictures that stay may glide to their new places. */
+  replace(hits, isComplete, glides) {
     [this.hits, this.#rows, this.#current] = [[], [], 0];
     this.#add(hits, isComplete);
-    this.#draw(!calm.matches);
+    this.#draw(glides && !calm.matches);
   }
 
   append(hits, isComplete) {

@@ -60,7 +60,7 @@ function explainEmpty() {
   }
 }
 
-function search() {
+function search({ glides = false } = {}) {
   const started = performance.now();
   next = null;
   clearTimeout(settling);
@@ -70,7 +70,7 @@ function search() {
     $("fresh").hidden = $("empty").hidden = true;
     tools.remove();
     scrollTo(0, 0);
-    grid.replace(hits, isComplete);
+    grid.replace(hits, isComplete, glides);
     tell();
   };
   const use = (page) => {
@@ -102,8 +102,8 @@ function loadMore() {
   searching.ask("search", { ...query(), k: LATER_PAGES, offset }, take, () => (next = offset));
 }
 
-watch(query, search);
-$("fresh").onclick = search;
+watch(query, () => search({ glides: true }));
+$("fresh").onclick = () => search();
 $("skip").onclick = () => grid.focus();
 onLibraryChange(() => {
   // Nothing moves under somebody who is looking at it.
