@@ -69,7 +69,10 @@ def digests(descriptor):
 @pytest.mark.parametrize("case", CASES)
 def test_stored_bytes_are_as_they_were(case, level):
     known = dict(line.split(": ") for line in (GOLDEN / "digests.txt").read_text().splitlines())
-    found, expected = (dict(zip(COLUMNS, text.split(), strict=True)) for text in (digests(CASES[case]()), known[case]))
+    found, expected = (
+        dict(zip(COLUMNS, text.split(), strict=True))
+        for text in (digests(CASES[case]()), known[case])
+    )
     assert found == expected
 
 

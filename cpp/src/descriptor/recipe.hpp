@@ -1,7 +1,8 @@
-// The recipe of a descriptor is this folder: it holds all that decides stored bytes, and these are
-// the settings that its parts share. Old and new descriptors must never mix in one index, so a
-// change to any stored byte needs a new kDescriptorVersion and a step in upgrade.cpp.
-// tests/test_recipe.py holds digests that notice such a change.
+// The recipe of a descriptor: this folder fills every column, and these are the settings that its
+// parts share. It draws on extract/, backdrop/ and subject/, and on the sizes at which files are
+// decoded. Old and new descriptors must never mix in one index, so a change to any stored byte
+// needs a new kDescriptorVersion and a step in upgrade.cpp. tests/test_recipe.py notices such a
+// change.
 #pragma once
 
 #include "colorhist/binning.hpp"

@@ -24,8 +24,8 @@ constexpr std::ptrdiff_t kRimPart = 14;
 constexpr float kRimDoubt = 5, kRimDoubtInScenes = 12;
 
 // A colorful backdrop leaves shadows and reflections in its hue, which count for less. They lie
-// within an angle of it, and have at least a part of its chroma.
-constexpr double kColorfulBackdrop = 20, kSpillCosine = 0.94, kSpillChroma = 0.15;
+// within an angle of it, and have from a part of its chroma to a little more than all.
+constexpr double kColorfulBackdrop = 20, kSpillCosine = 0.94, kSpillChroma = 0.15, kMostSpill = 1.2;
 constexpr float kSpillWeight = 0.25F;
 
 struct Sample {
@@ -101,7 +101,8 @@ class Spread {
   float mean_, scale_;
 };
 
-std::vector<Group> group(const std::vector<Sample>& samples, const Thumbnail& picture) {
+std::vector<Group> group(const std::vector<Sample>& samples, const Thumbnail& picture,
+                         bool backdrop) {
   const Spread across(samples, &Sample::x), down(samples, &Sample::y);
   const auto on_rim = [](float place, std::ptrdiff_t size) {
     return std::min(place + 1, static_cast<float>(size) - place) * kRimPart <= size;
@@ -122,7 +123,8 @@ std::vector<Group> group(const std::vector<Sample>& samples, const Thumbnail& pi
     }
     const float distance = 1 + (across.square(sample.x) + down.square(sample.y)) / 2;
     cell.weight += sample.weight;
-    cell.central += sample.weight / (distance * distance);
+    // With no backdrop taken away, the middle has to stand for the subject.
+    cell.central += sample.weight / (backdrop ? distance : distance * distance);
     const bool rim = on_rim(sample.x, picture.width) || on_rim(sample.y, picture.height);
     cell.on_rim += rim ? sample.weight : 0;
   }
@@ -146,7 +148,8 @@ void discount_spill(const Lab& backdrop, SubjectSamples& subject) {
   const ColorPlanes& colors = subject.colors.planes();
   for (std::size_t i = 0; chroma > kColorfulBackdrop && i < colors.size; ++i) {
     const double along = (colors.a[i] * backdrop.a + colors.b[i] * backdrop.b) / chroma;
-    if (along > std::max(kSpillCosine * colors.chroma[i], kSpillChroma * chroma)) {
+    if (along > std::max(kSpillCosine * colors.chroma[i], kSpillChroma * chroma) &&
+        along < kMostSpill * chroma) {
       subject.weights[i] *= kSpillWeight;
     }
   }
@@ -182,7 +185,7 @@ SubjectSamples sample_subject(const Thumbnail& picture) {
   for (Sample& sample : samples) {
     sample.weight *= subject.drawn && sample.between ? kBlendWeight : 1;
   }
-  const std::vector<Group> groups = group(samples, picture);
+  const std::vector<Group> groups = group(samples, picture, subject.backdrop);
   subject.colors = mean_colors(groups);
   const float doubt = subject.backdrop ? kRimDoubt : kRimDoubtInScenes;
   for (const Group& cell : groups) {
