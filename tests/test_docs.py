@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -84,6 +85,24 @@ def test_examples_run(page, tmp_path):
         timeout=600,
         check=True,
     )
+
+
+def transcripts():
+    for page in PAGES:
+        for token in parse(page):
+            if token.type == "fence" and token.info == "console":
+                yield from re.findall(r"\$ colorhist (.*)\n([^$]*)", token.content)
+
+
+@pytest.mark.parametrize(("command", "output"), list(transcripts()))
+def test_commands_print_what_the_manual_shows(command, output, tmp_path):
+    printed = subprocess.check_output(
+        [sys.executable, "-m", "colorhist", *shlex.split(command)],
+        cwd=ROOT,
+        env=os.environ | {"COLORHIST_CACHE": str(tmp_path)},
+        text=True,
+    )
+    assert printed.replace(os.sep, "/") == output
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
