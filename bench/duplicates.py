@@ -31,6 +31,8 @@ Scores = NDArray[np.float32]
 HEAP = 10_000
 # A flat index takes the same time for every query, so a sample of them is timed.
 PEER_QUERIES = 2000
+# The data sets hold these five photos a second time (model-labelled), so they are left out.
+REPEATED = {"981", "924", "113044", "113016", "113009"}
 
 
 def on_white(pixels: NDArray[np.uint8]) -> Image.Image:
@@ -62,8 +64,9 @@ def our_scores(described: list[ch.Descriptor], originals: int) -> Scores:
 
 def recall(count: int = 1300) -> None:
     """colorhist at its default, and each peer at its best for 1 false pair in a million."""
-    paths = np.random.default_rng(0).permutation([*map(str, photos("wang") + photos("bsds"))])
-    originals, copies = copy_cases(paths[:count].tolist(), queries=100, seed=0)
+    paths = [str(path) for path in photos("wang") + photos("bsds") if path.stem not in REPEATED]
+    drawn = np.random.default_rng(0).permutation(paths)[:count].tolist()
+    originals, copies = copy_cases(drawn, queries=100, seed=0)
     cases, size = originals + copies, len(originals)
     described, hashes = [], {name: list[object]() for name in PEERS}
     for case in cases:

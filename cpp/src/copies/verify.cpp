@@ -15,19 +15,19 @@ constexpr int kSide = Miniature::kSide;
 
 // The score is the share of the detail that agrees, with this much more counted as if it did not.
 // Two things of one outline agree well, but in little.
-constexpr float kDoubtedDetail = 46;
+constexpr float kDoubtedDetail = 58;
 
 // A drawing has little detail, so it also passes as a plain copy: in the same place, shape and
 // colors. Each share of the detail that disagrees then costs this much of the score.
-constexpr float kPlainPenalty = 3;
+constexpr float kPlainPenalty = 2.2F;
 constexpr float kPlainDoubt = 0.5F;
-constexpr float kPlainShift = 0.04F, kPlainStretch = 0.04F;
+constexpr float kPlainShift = 0.06F, kPlainStretch = 0.04F;
 
 // In a rough miniature, speckles hide most detail. It passes from this lower score on, but only in
 // the same colors, and if no part of the whole image has moved by more than this share of a side.
 // Two products of one outline do that too, so the share of the tiles that are bare counts against
 // it.
-constexpr float kRoughScore = 0.11F, kRoughShift = 0.022F, kBarePenalty = 0.9F;
+constexpr float kRoughScore = 0.1F, kRoughShift = 0.022F, kBarePenalty = 0.9F;
 
 // Lookalikes fit best when stretched, and copies rarely are.
 constexpr float kFreeStretch = 0.01F, kStretchPenalty = 2, kMostStretchPenalty = 0.15F;
