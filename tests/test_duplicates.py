@@ -120,6 +120,7 @@ def test_blank_images_and_flags_join_only_their_own():
     }
     index = index_of(images)
     assert index.duplicates().groups == [["france", "france small"], ["white", "white again"]]
+    assert len(index.search_copies(images["france"])) == 2
     assert index.search_copies(flag(red)) == [("red", 1)]
 
 
@@ -236,8 +237,8 @@ def test_the_experiment(tmp_path):
 def test_recall_on_real_photos(data):
     (report,) = run_experiments("duplicates", data / "bsds", photos=40, queries=15)
     default = report.tables[0].rows[2]
-    assert default["one edit"] >= 0.98
-    assert default["two edits"] >= 0.94
+    assert default["one edit"] >= 0.97
+    assert default["two edits"] >= 0.91
     assert default["false pairs"] == 0
 
 

@@ -26,7 +26,7 @@ struct CopyPair {
 };
 
 struct Duplicates {
-  /// Best first. A group of more than about 24 has enough pairs to join it, and not all.
+  /// Best first. Of more than about 24 linked images, only enough pairs to join them.
   std::vector<CopyPair> pairs;
   /// Largest first, and in each the image with most pixels first. All the images of a group are
   /// copies of one of them, so a pair may lie across two groups, or outside any.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <tuple>
 
 #include "base/parallel.hpp"
@@ -31,8 +30,11 @@ constexpr int kDoubtSteps = 4096;
 constexpr int kTopScore = kFullScore + kFullScore / 32;  // Rounding may lengthen a key.
 
 CopyKey with_full_norm(const std::array<int, kKeySize>& sums) {
-  const double norm = std::sqrt(std::inner_product(sums.begin(), sums.end(), sums.begin(), 0.0,
-                                                   std::plus(), std::multiplies<double>()));
+  double square = 0;
+  for (const double sum : sums) {
+    square += sum * sum;
+  }
+  const double norm = std::sqrt(square);
   CopyKey key{};
   for (int i = 0; i < kKeySize && norm > 0; ++i) {
     key.terms[i] = static_cast<std::int8_t>(std::lround(sums[i] / norm * kKeyNorm));
@@ -264,9 +266,10 @@ void KeyIndex::visit(const Cell& cell, const std::vector<Probe>& probes, const I
       }
       const Entry& entry = cell.entries[row];
       const int doubt = std::max(kTopScore - scores.of(row), 0) * kDoubtSteps / probe.scale;
-      offer(best, {entry.item, static_cast<std::uint16_t>(doubt),
-                   static_cast<std::int16_t>(scores.of(row)), probe.window,
-                   static_cast<std::uint8_t>(turn_between(entry.turn, probe.turn))});
+      const int turn = turn_between(entry.turn, probe.turn);
+      const int score = scores.of(row) + (probe.window == 0 && turn == 0 ? kPlainBonus : 0);
+      offer(best, {entry.item, static_cast<std::uint16_t>(doubt), static_cast<std::int16_t>(score),
+                   probe.window, static_cast<std::uint8_t>(turn)});
       least = floor_for(best, probe.scale);
     });
   });

@@ -208,9 +208,9 @@ std::size_t KeyScores::list(int floor) {
   if (floor > highest()) {
     return 0;
   }
-  return kernels<CopyKeyKernels>().reaching(
-      scores_.data() + current_ * rows_, rows_,
-      static_cast<std::int16_t>(std::max(floor, int{INT16_MIN})), listed_.data());
+  return kernels<CopyKeyKernels>().reaching(scores_.data() + current_ * rows_, rows_,
+                                            static_cast<std::int16_t>(std::max(floor, 0)),
+                                            listed_.data());
 }
 
 }  // namespace colorhist::detail

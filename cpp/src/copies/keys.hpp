@@ -13,6 +13,8 @@ namespace colorhist::detail {
 constexpr int kFullScore = kKeyNorm * kKeyNorm;
 /// Keys that agree less than this are not worth a closer look.
 constexpr int kLeastScore = kFullScore * 6 / 10;
+/// Stripes fit many windows and turns alike, so the whole picture, unturned, gets this head start.
+constexpr int kPlainBonus = kFullScore / 32;
 
 /// A turn mirrors x if bit 0 is set and y if bit 1 is, and then swaps the axes if bit 2 is.
 constexpr int kTurns = 8;
@@ -101,7 +103,7 @@ class KeyScores {
   /// The first row with the highest score, or 0 if all are negative.
   std::size_t best_row() { return list(highest()) > 0 ? listed_[0] : 0; }
 
-  /// Calls visit(row) for the rows that score at least `floor`.
+  /// Calls visit(row) for the rows that score at least `floor`, and at least 0.
   template <class Visit>
   void each_reaching(int floor, Visit visit) {
     for (std::size_t i = 0, count = list(floor); i < count; ++i) {

@@ -21,37 +21,40 @@ constexpr std::size_t kWaves = 16, kGrain = 64;
 // linked pictures ask again, for candidates outside the set.
 constexpr std::size_t kAskingAgain = 4;
 
+// In a set of more than so many, a picture verifies only so many links that join nothing new.
+constexpr std::size_t kLargeSet = 64, kSpareLinks = 3;
+
+// The pictures that are linked so far. Any number of threads may read it.
 class Sets {
  public:
-  explicit Sets(std::size_t size) : parents_(size) {
+  explicit Sets(std::size_t size) : parents_(size), sizes_(size, 1) {
     std::iota(parents_.begin(), parents_.end(), 0);
   }
 
-  void join(Item a, Item b) {
-    const auto [low, high] = std::minmax({root(a), root(b)});
-    parents_[high] = low;
-  }
-
-  // After this, and until the next join, of() is the same for all the items of a set.
-  void flatten() {
-    for (Item& parent : parents_) {
-      parent = parents_[parent];
-    }
-  }
-  Item of(Item item) const { return parents_[item]; }
-
- private:
-  Item root(Item item) {
+  Item of(Item item) const {
     while (parents_[item] != item) {
-      item = parents_[item] = parents_[parents_[item]];
+      item = parents_[item];
     }
     return item;
   }
+  std::size_t size(Item set) const { return sizes_[set]; }
 
-  std::vector<Item> parents_;
+  void join(Item a, Item b) {
+    Item larger = of(a), smaller = of(b);
+    if (sizes_[larger] < sizes_[smaller]) {
+      std::swap(larger, smaller);
+    }
+    if (larger != smaller) {
+      parents_[smaller] = larger;
+      sizes_[larger] += sizes_[smaller];
+    }
+  }
+
+ private:
+  std::vector<Item> parents_, sizes_;
 };
 
-// One round's candidates, and which of them turned out to be copies.
+// One round's candidates, and which of them turned out to be copies or were joined already.
 class Round {
  public:
   Round(const Distinct& items, const std::vector<Item>& queries, std::vector<Candidates> candidates)
@@ -60,16 +63,19 @@ class Round {
         candidates_(std::move(candidates)),
         copies_(queries.size()) {}
 
-  void verify(double min_score, std::vector<Link>& links, const Execution& execution) {
+  void verify(double min_score, std::vector<Link>& links, Sets& sets, const Execution& execution) {
     const std::size_t wave = (queries_.size() + kWaves - 1) / kWaves;
     for (std::size_t first = 0; first < queries_.size(); first += wave) {
       const std::size_t count = std::min(wave, queries_.size() - first);
       std::vector<std::vector<Link>> found(count / kGrain + 1);
       parallel_each(count, kGrain, execution, [&](std::size_t i, const Worker&) {
-        verify_one(first + i, first, min_score, found[i / kGrain]);
+        verify_one(first + i, first, min_score, sets, found[i / kGrain]);
       });
       for (const std::vector<Link>& some : found) {
         links.insert(links.end(), some.begin(), some.end());
+        for (const Link& link : some) {
+          sets.join(link.a, link.b);
+        }
       }
     }
   }
@@ -92,13 +98,17 @@ class Round {
     return false;
   }
 
-  void verify_one(std::size_t query, std::size_t done, double min_score, std::vector<Link>& links) {
+  void verify_one(std::size_t query, std::size_t done, double min_score, const Sets& sets,
+                  std::vector<Link>& links) {
     const Item item = queries_[query];
     const Original original(items_.pictures[item]);
-    std::size_t failures = 0;
+    std::size_t failures = 0, spare = 0;
+    Item joined = sets.of(item);  // The largest set that it is known to be in.
     for (std::size_t rank = 0; rank < candidates_[query].size && failures < kPatience; ++rank) {
       const Candidate& other = candidates_[query].list[rank];
-      if (!has_found(other.item, item, done)) {
+      const Item set = sets.of(other.item);
+      const bool needless = set == joined && sets.size(set) > kLargeSet && ++spare > kSpareLinks;
+      if (!needless && !has_found(other.item, item, done)) {
         const Pose guess = Windows::crops().pose(other.window, other.turn);
         const Verdict verdict = original.verify(items_.pictures[other.item], guess, min_score);
         if (verdict.score < min_score) {
@@ -108,6 +118,7 @@ class Round {
         links.push_back({std::min(item, other.item), std::max(item, other.item), verdict});
       }
       copies_[query].set(rank);
+      joined = sets.size(set) > sets.size(joined) ? set : joined;
     }
   }
 
@@ -131,12 +142,7 @@ std::vector<Link> find_links(const Distinct& items, double min_score, const Exec
   std::vector<Link> links;
   while (!queries.empty()) {
     Round round(items, queries, index.candidates(queries, wanted, execution));
-    const std::size_t known = links.size();
-    round.verify(min_score, links, execution);
-    for (std::size_t i = known; i < links.size(); ++i) {
-      sets.join(links[i].a, links[i].b);
-    }
-    sets.flatten();
+    round.verify(min_score, links, sets, execution);
     std::vector<Item> again;
     std::vector<std::uint8_t> asking(size);
     for (std::size_t i = 0; i < queries.size(); ++i) {

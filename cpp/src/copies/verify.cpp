@@ -114,6 +114,10 @@ std::optional<Pose> best_guess(const std::vector<CopyKey>& windows, const CopyKe
   KeyScores scores;
   const auto key_of = [&](std::size_t window) -> const CopyKey& { return windows[window]; };
   scores.each(turns, windows.size(), key_of, [&](std::size_t window) {
+    if (window == 0 && scores.of(0) + kPlainBonus > best) {
+      best = scores.of(0) + kPlainBonus;
+      guess = Windows::crops().pose(0, 0);
+    }
     if (scores.highest() > best) {
       best = scores.highest();
       guess = Windows::crops().pose(window, static_cast<int>(scores.best_row()));

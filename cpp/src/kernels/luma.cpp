@@ -50,7 +50,7 @@ void column_ranges(const LumaView& view, std::uint8_t* ranges) {
       lows = min(lows, values);
       highs = max(highs, values);
     }
-    store(ranges + x, static_cast<Bytes>(highs - lows));
+    store<Bytes>(ranges + x, highs - lows);
   }
 }
 

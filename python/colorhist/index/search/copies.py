@@ -67,7 +67,7 @@ class Duplicates:
     """What `Index.duplicates` found."""
 
     pairs: Sequence[Pair]
-    """Best first. A group of more than about 24 has enough pairs to join it, and not all."""
+    """Best first. Of more than about 24 linked images, only enough pairs to join them."""
     groups: list[list[Id]]
     """Largest first, and in each the image with most pixels first. All the images of a group are
     copies of one of them, so a pair may lie across two groups, or outside any."""
