@@ -155,7 +155,13 @@ def test_saving_keeps_links_and_modes():
     assert os.stat("real.txt").st_mode & 0o777 == 0o600
 
 
-@posix
+def test_a_pipe_carries_any_name(cli):
+    with cli.spawn("palette", stripes("é 猫.png", RED), "犬.png") as process:
+        out, err = process.communicate(timeout=60)
+    assert "é 猫.png" in out.decode()
+    assert "犬.png" in err.decode()
+
+
 def test_a_closed_pipe_ends_the_command_quietly(cli):
     reader, writer = os.pipe()
     os.close(reader)

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import cmake
@@ -17,7 +18,8 @@ def test_the_cpp_tests_pass():
     generator = (
         [] if os.name == "nt" else ["-GNinja", f"-DCMAKE_MAKE_PROGRAM={ninja.BIN_DIR}/ninja"]
     )
-    build = ROOT / "build" / "pytest"
+    # Where pip has compiled the core, if it was installed from this checkout.
+    build = ROOT / "build" / sys.implementation.cache_tag
     for command in [
         [tools / "cmake", "--fresh", "-S", ROOT, "-B", build, *generator],
         [tools / "cmake", "--build", build, "--config", "Release"],

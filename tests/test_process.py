@@ -3,13 +3,13 @@
 import os
 import subprocess
 import sys
+import sysconfig
 import textwrap
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import colorhist as ch
-
-posix = pytest.mark.skipif(os.name != "posix", reason="needs fork and POSIX signals")
 
 # Each would run for many minutes.
 ENDLESS = {
@@ -41,20 +41,19 @@ def test_the_fastest_level_is_the_default_and_an_unknown_one_is_refused():
     assert "COLORHIST_SIMD must be" in run("ch.to_lab([0, 0, 0])", COLORHIST_SIMD="mmx").stderr
 
 
-@posix
 @pytest.mark.parametrize("threads", [1, 2])
 @pytest.mark.parametrize("name", ENDLESS)
 def test_ctrl_c_stops_a_long_call(name, threads):
     # The timer's thread can only send the signal if the call has released the GIL.
     result = run(f"""
-        import os, signal, threading
+        import signal, threading
         signal.signal(signal.SIGINT, signal.default_int_handler)
         random = np.random.default_rng(0)
         huge = np.broadcast_to(random.integers(0, 256, (1, 30000, 3), np.uint8), (30000, 30000, 3))
         dense = ch.Histogram(random.uniform(40, 60, (20000, 3)), np.ones(20000))
         THREADS = {threads}
         try:
-            threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+            threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
             {ENDLESS[name]}
         except KeyboardInterrupt:
             print("stopped")
@@ -62,7 +61,39 @@ def test_ctrl_c_stops_a_long_call(name, threads):
     assert result.stdout.strip() == "stopped", result.stderr
 
 
-@posix
+@pytest.mark.skipif(not sysconfig.get_config_var("Py_GIL_DISABLED"), reason="needs free threading")
+def test_the_gil_stays_off():
+    code = "import sys; ch.palette(np.zeros((9, 9, 3), np.uint8)); print(sys._is_gil_enabled())"
+    assert run(code).stdout.strip() == "False"
+
+
+def test_threads_share_histograms_descriptors_and_an_index(photos, tmp_path):
+    def answers(photo, histogram, descriptor, index):
+        hits = [
+            *index.search(descriptor),
+            *index.search(histogram),
+            *index.search_region(descriptor),
+        ]
+        return (
+            ch.palette(photo).hex,
+            ch.describe(photo),
+            ch.similarity(histogram, histogram),
+            ch.embed([histogram]).tolist(),
+            [(hit.id, hit.score) for hit in hits],
+        )
+
+    def fresh(index):
+        return photos[0], ch.histogram(photos[1]), ch.describe(photos[2]), index
+
+    with ch.Index(tmp_path / "index") as index:
+        index.update(photos[0].parent)
+    with ch.Index(tmp_path / "index") as index, ThreadPoolExecutor(8) as pool:
+        shared = fresh(index)
+        together = list(pool.map(lambda _: answers(*shared), range(32)))
+        assert together == [answers(*fresh(index))] * 32
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_threads_work_in_a_child_after_fork():
     result = run("""
         import os

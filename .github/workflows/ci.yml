@@ -12,7 +12,7 @@ jobs:
   checks:
     runs-on: ubuntu-24.04
     container: python:3.11-bookworm
-    timeout-minutes: 40
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v6
         with:

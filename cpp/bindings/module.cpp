@@ -6,7 +6,8 @@
 namespace py = pybind11;
 using namespace colorhist::bindings;
 
-PYBIND11_MODULE(_core, module) {
+// No bound object changes once it is made, and the core already runs without the GIL.
+PYBIND11_MODULE(_core, module, py::mod_gil_not_used()) {
   module.doc() = "The C++ core of colorhist. Private: use the colorhist package.";
 
   // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature.

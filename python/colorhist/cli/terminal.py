@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import io
 import json
 import os
@@ -24,12 +25,14 @@ Paint: TypeAlias = Callable[[str, str], str]
 
 
 def prepare() -> None:
-    """Makes the streams take any text, also a name that stdout's encoding lacks."""
+    """Makes the streams take any text, also a name that their encoding lacks."""
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:  # closed, as by 2>&-
             setattr(sys, name, io.TextIOWrapper(io.FileIO(os.devnull, "w"), "utf-8"))
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+        if isinstance(stream := getattr(sys, name), io.TextIOWrapper):
+            # Windows gives pipes and files its ANSI code page, which cannot spell most names.
+            ansi = os.name == "nt" and not os.environ.get("PYTHONIOENCODING")
+            stream.reconfigure(encoding="utf-8" if ansi else None, errors="backslashreplace")
 
 
 def stop(status: int) -> NoReturn:
@@ -48,7 +51,8 @@ def write(result: str | bytes) -> None:
     except OSError as cause:
         # Python would try the buffered rest again on exit, and complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(cause, BrokenPipeError):
+        # Windows calls a closed pipe an invalid argument.
+        if isinstance(cause, BrokenPipeError) or (os.name == "nt" and cause.errno == errno.EINVAL):
             stop(PIPE_CLOSED)
         raise OSError(f"cannot write the results: {cause.strerror}") from cause
 
