@@ -55,7 +55,8 @@ std::optional<Pose> align(const OuterPicture& outer, const InnerPicture& inner, 
   for (const float floor : kFloors) {
     Misfit misfit;
     kernels<OverlayKernels>().misfit(enlarged ? outer.sharp : outer.soft, inner, pose, misfit);
-    if (!(misfit.correlation >= floor && misfit.covered >= kLeastCovered)) {
+    const bool fits = misfit.correlation >= floor && misfit.covered >= kLeastCovered;
+    if (!fits) {
       return std::nullopt;
     }
     const std::array<float, 6> step = solve(misfit);
