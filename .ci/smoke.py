@@ -28,7 +28,7 @@ def check_package():
     assert not Path(ch.__file__).resolve().is_relative_to(CHECKOUT / "python"), ch.__file__
     assert ch.__version__ == metadata.version("colorhist")
     files = {file.as_posix() for file in metadata.files("colorhist")}
-    assert {"colorhist/py.typed", "colorhist/_core.pyi"} <= files
+    assert {"colorhist/py.typed", "colorhist/_core.pyi", "colorhist/web/page/index.html"} <= files
     assert not [file for file in files if file.endswith((".hpp", ".a", ".lib", ".cmake"))], files
 
 
