@@ -151,3 +151,40 @@ def test_the_order_by_color_is_smooth_and_has_everything_once():
     lab = ch.to_lab(colors)
     shuffled, smooth = (ch.delta_e(x[1:], x[:-1]).mean() for x in (lab, lab[order]))
     assert smooth < shuffled / 4
+
+
+@pytest.mark.parametrize("one", [solid(RED), "photo.jpg", b"bytes"], ids=type)
+@pytest.mark.parametrize("offset", [0, 1])
+def test_one_marked_image_does_not_pass_for_many(index, one, offset):
+    with pytest.raises(ch.ArgumentTypeError, match=r"^unlike must be a list.* not one"):
+        index.search(described(7), unlike=one, offset=offset)
+
+
+def test_marks_may_be_none_or_share_a_buffer(index):
+    assert index.search(described(7), like=None, unlike=None) == index.search(described(7))
+
+    def frames():
+        frame = solid(RED)
+        yield frame
+        frame[:] = BLUE
+        yield frame
+
+    for offset in 0, 1:
+        expected = index.search(described(7), like=[solid(RED), solid(BLUE)], offset=offset)
+        assert index.search(described(7), like=frames(), offset=offset) == expected
+
+
+def test_a_palette_is_a_query_by_colors(index):
+    palette = ch.Histogram.from_colors({"#c8141e": 3, "#1e3cc8": 1, "#ffffff": 0})
+    hits = index.search_colors(palette)
+    assert hits == index.search_colors({"#c8141e": 3, "#1e3cc8": 1})
+    assert list(hits[0].shares) == ["#c8141e", "#1e3cc8"]
+
+
+def test_mistakes_are_named_as_they_were_typed(index, ask):
+    with pytest.raises(ch.ArgumentTypeError, match=r"'excluding' is no option.* exclude,"):
+        ask(excluding="red")
+    with pytest.raises(ch.ArgumentError, match=r"^share must be from 0 to 1"):
+        index.facets(share=5)
+    with pytest.raises(ch.ArgumentError, match="several colors as a list"):
+        ask(containing="red,green")

@@ -117,6 +117,20 @@ def test_the_first_word_is_the_shops_label(data):
     assert (np.mean(ranks, axis=0) > [0.73, 0.875]).all()
 
 
+def test_a_slight_chance_of_a_word_meets_no_condition(cli):
+    cat = Path(__file__).parents[1] / "examples" / "photos" / "chelsea.jpg"
+    assert 0.01 < ch.subject_colors(cat)["blue"] < 0.1
+    with ch.Index("index") as index:
+        index.add(["cat", "shirt"], [cat, product(RED, BLUE, RED)])
+        assert [hit.id for hit in index.search_containing("blue", subject=True)] == ["shirt"]
+        assert index.sorted_by_color(exclude="blue", subject=True) == ["cat"]
+        assert index.facets(subject=True)["blue"] == 1
+        assert index.count(containing={"blue": 0.01}, subject=True) == 2
+    for option, id in ("--containing", "shirt"), ("--excluding", "cat"):
+        found = cli("search", "--index", "index", option, "blue", "--subject", "--json")
+        assert [hit["id"] for hit in found.json] == [id]
+
+
 def test_tag_writes_text_json_and_csv(cli):
     stripes("shop/flag.png", RED, BLUE, RED, RED)
     stripes("shop/plain.png", (20, 30, 80))

@@ -77,6 +77,7 @@ def test_each_kind_of_search_gives_the_hits_of_the_index(client, index, root):
             {"colors": "brown", "exclude": "red:5%", "k": 3, "offset": 2},
             index.search_colors(["brown"], exclude={"red": 0.05}, k=3, offset=2),
         ),
+        ({"containing": "blue", "subject": True}, index.search_containing("blue", subject=True)),
         ({"containing": "red:5%"}, index.search_containing({"red": 0.05}, k=60)),
         ({"image": key_of(cup), "min_score": 0.3}, index.search(index[cup], min_score=0.3, k=60)),
         (

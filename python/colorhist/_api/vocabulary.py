@@ -10,15 +10,21 @@ from numpy.typing import ArrayLike
 
 from colorhist import _core
 from colorhist._api.color import ColorLike, parse_color
+from colorhist._support.arguments import flag
 from colorhist.errors import ArgumentError
 
 Rgb: TypeAlias = tuple[int, int, int]
 
-DEFAULT_SHARE = 0.01
-"""What a color without a share stands for in a condition."""
+# A subject's shares are chances, and most words have a few percent of one whatever its color.
+_SOME_OF_IMAGE, _SOME_OF_SUBJECT = 0.01, 0.15
 
 # The commas inside rgb(1, 2, 3) separate nothing.
 COMMA = re.compile(r",(?![^()]*\))")
+
+
+def default_share(subject: bool) -> float:
+    """What a color without a share stands for in a condition."""
+    return _SOME_OF_SUBJECT if flag(subject, "subject") else _SOME_OF_IMAGE
 
 
 def color_names() -> list[str]:
@@ -50,6 +56,8 @@ def name_or_value(color: ColorLike) -> str | Rgb:
 def _suggestion(name: str) -> str:
     from difflib import get_close_matches
 
+    if COMMA.search(name):
+        return "give several colors as a list, and for each "
     names = color_names()
     *modifiers, last = name[:100].split(" ")
     names += [" ".join([*modifiers, known]) for known in get_close_matches(last, names)]
@@ -103,16 +111,16 @@ def parse_amounts(texts: Sequence[str]) -> dict[str, float]:
     return amounts
 
 
-def parse_shares(texts: Sequence[str]) -> dict[str, float]:
+def parse_shares(texts: Sequence[str], subject: bool = False) -> dict[str, float]:
     """Each color's share from 0 to 1. "red:5%", "red:5" and "red:0.05" are the same."""
     entries = _entries(texts)
     bare = [number for _, number, signed in entries if number and not signed]
     in_percent = any(number > 1 for number in bare)
     if any(number < 1 for number in bare) if in_percent else 1 in bare:
         raise ArgumentError("the shares could be fractions or percentages; add a % to each")
-    shares = {}
+    shares, default = {}, default_share(subject)
     for color, number, signed in entries:
-        share = DEFAULT_SHARE if number is None else number / (100 if signed or in_percent else 1)
+        share = default if number is None else number / (100 if signed or in_percent else 1)
         if share > 1:
             raise ArgumentError(f"the share of {color!r} is over 100%")
         if color in shares:

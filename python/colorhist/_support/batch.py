@@ -55,7 +55,7 @@ def map_images(
     and None is yielded; with no `on_error`, the error is raised and names the image. Large
     images take turns, to stay within the process's memory.
     """
-    _check_many(images)
+    check_many(images, "images")
     count = thread_count(threads)
     if on_error is not None and not callable(on_error):
         raise ArgumentTypeError(f"on_error must be a function of (image, error), not {on_error!r}")
@@ -75,8 +75,9 @@ def map_images(
     return _results(outcomes, on_error)
 
 
-def _check_many(images: object) -> None:
-    message = "images must be a list or other iterable of images, not "
+def check_many(images: object, name: str) -> None:
+    """Refuses one image in place of several, since its rows or bytes could pass for images."""
+    message = f"{name} must be a list or other iterable of images, not "
     if isinstance(images, _PATHS):
         raise ArgumentTypeError(
             message + "one path: pass [path], or for a folder its files, as from Path.glob"

@@ -16,7 +16,7 @@ _OPTIONS = (
         "--containing",
         multiple=True,
         metavar="COLORS",
-        help="Require at least these shares (1% if none is given): 'red:5%,navy,#123456'.",
+        help="Require at least these shares: 'red:5%,navy'. By default 1%, or 15% of a subject.",
     ),
     click.option(
         "--excluding",
@@ -55,9 +55,9 @@ def conditions(command: Callable[..., None]) -> Callable[..., None]:
         if tolerance is not None and not (containing or excluding):
             raise click.UsageError("--tolerance goes with --containing or --excluding")
         with parsing("--containing"):
-            least = parse_shares(containing) if containing else None
+            least = parse_shares(containing, subject) if containing else None
         with parsing("--excluding"):
-            most = parse_shares(excluding) if excluding else None
+            most = parse_shares(excluding, subject) if excluding else None
         given = {
             "containing": least,
             "exclude": most,

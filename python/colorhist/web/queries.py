@@ -19,8 +19,8 @@ def conditions(library: Library, filters: schemas.Filters) -> dict[str, Any]:
     """The filters, as every search takes them."""
     return {
         "folder": library.folder(filters.folder),
-        "containing": filters.containing and parse_shares([filters.containing]),
-        "exclude": filters.exclude and parse_shares([filters.exclude]),
+        "containing": filters.containing and parse_shares([filters.containing], filters.subject),
+        "exclude": filters.exclude and parse_shares([filters.exclude], filters.subject),
         "subject": filters.subject,
         "monochrome": filters.monochrome,
     }

@@ -24,7 +24,9 @@ class Filters(BaseModel):
     """Which images take part."""
 
     containing: Colors | None = Field(
-        None, description="At least these shares; 1% if none is given.", examples=["red:5%,white"]
+        None,
+        description="At least these shares; by default 1%, or 15% of a subject.",
+        examples=["red:5%,white"],
     )
     exclude: Colors | None = Field(None, description="At most these shares.", examples=["green"])
     subject: bool = Field(False, description="Judge the colors of the subject alone.")
@@ -35,7 +37,9 @@ class Filters(BaseModel):
 class Counting(Filters):
     """What the facets count."""
 
-    share: float = Field(0.01, gt=0, le=1, description="How much of a color an image must have.")
+    share: float | None = Field(
+        None, gt=0, le=1, description="How much of a color an image must have, as in `containing`."
+    )
 
 
 class Search(Page, Filters):

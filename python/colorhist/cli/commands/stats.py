@@ -33,8 +33,8 @@ def stats(
 ) -> None:
     """Tell what a library holds.
 
-    Counts the images of FOLDER that have at least 1% of each color. With --csv or --json, gives
-    each image's size, shares of colors, subject, lightness and colorfulness instead.
+    Counts the images of FOLDER that have at least 1% of each color, or with --subject 15%. With
+    --csv or --json, gives each image's size, shares of colors, subject, lightness and colorfulness.
 
     \b
     Examples:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from colorhist import _core
 from colorhist._api.vocabulary import Rgb, name_or_value
 from colorhist._descriptor import Segment
+from colorhist._histogram import Histogram
 from colorhist._support.arguments import flag, real, thread_count
 from colorhist.errors import ArgumentError
 from colorhist.index.search.containing import ColorShares, given_colors, with_shares
@@ -13,6 +14,15 @@ from colorhist.index.search.matches import Allowed, Matches, limits, native_segm
 
 # A hit's shares count the pixels that add much to its score.
 _SHARE_TOLERANCE = 15.0
+
+
+def amounts_in(histogram: Histogram) -> dict[str, float]:
+    """The colors that a histogram has some of, as a query."""
+    amounts: dict[str, float] = {}
+    for color, weight in zip(histogram.hex, histogram.weights.tolist(), strict=True):
+        if weight:
+            amounts[color] = amounts.get(color, 0) + weight
+    return amounts
 
 
 def search_colors(

@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 
 from colorhist import _core
 from colorhist._api.color import ColorLike
-from colorhist._api.vocabulary import DEFAULT_SHARE, Rgb, name_or_value
+from colorhist._api.vocabulary import Rgb, default_share, name_or_value
 from colorhist._descriptor import Segment
 from colorhist._support.arguments import flag, listed, real, thread_count
 from colorhist.errors import ArgumentError
 from colorhist.index.search.matches import Allowed, Mask, Matches, limits, native_segments
 
 ColorShares: TypeAlias = Mapping[Any, float] | Iterable[ColorLike] | ColorLike
-"""Colors and their shares from 0 to 1. A color without a share stands for 1%."""
+"""Colors and their shares from 0 to 1. A color without one stands for 1%, or 15% of a subject."""
 
 
 def given_colors(colors: Any, name: str, default: float) -> list[tuple[str | Rgb, Any]]:
@@ -54,8 +54,11 @@ def _shares(given: Iterable[tuple[str | Rgb, Any]], name: str) -> dict[str | Rgb
     return shares
 
 
-def _optional_shares(colors: ColorShares | None, name: str) -> dict[str | Rgb, float]:
-    return _shares(given_colors(() if colors is None else colors, name, DEFAULT_SHARE), name)
+def _optional_shares(
+    colors: ColorShares | None, name: str, subject: bool
+) -> dict[str | Rgb, float]:
+    given = given_colors(() if colors is None else colors, name, default_share(subject))
+    return _shares(given, name)
 
 
 def _query(
@@ -76,7 +79,8 @@ def meeting(
     threads: int | None = None,
 ) -> list[Mask | None]:
     """For each segment, which allowed rows meet the conditions. With none, that is `allowed`."""
-    least, most = _optional_shares(containing, "containing"), _optional_shares(exclude, "exclude")
+    least = _optional_shares(containing, "containing", subject)
+    most = _optional_shares(exclude, "exclude", subject)
     if not least and not most:
         return [None] * len(segments) if allowed is None else list(allowed)
     query, rows = _query(least, most, tolerance, subject), native_segments(segments, allowed)
@@ -93,7 +97,8 @@ def count_containing(
 ) -> list[int]:
     """For each of the conditions, how many allowed rows have at least its shares."""
     queries = [
-        _query(_optional_shares(least, "colors"), {}, tolerance, subject) for least in conditions
+        _query(_optional_shares(least, "colors", subject), {}, tolerance, subject)
+        for least in conditions
     ]
     return _core.count_containing(
         native_segments(segments, allowed), queries, thread_count(threads)
@@ -117,9 +122,9 @@ def search_containing(
 
     `exact` measures rows that their bounds show to rank too low, which changes no result.
     """
-    given = given_colors(colors, "colors", DEFAULT_SHARE)
+    given = given_colors(colors, "colors", default_share(subject))
     least = _shares(given, "colors")
-    query = _query(least, _optional_shares(exclude, "exclude"), tolerance, subject)
+    query = _query(least, _optional_shares(exclude, "exclude", subject), tolerance, subject)
     found = _core.search_containing(
         native_segments(segments, allowed),
         query,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack
 
@@ -13,16 +13,18 @@ from numpy.typing import NDArray
 
 from colorhist import _core
 from colorhist._api.extract import ChannelOrder
-from colorhist._api.vocabulary import DEFAULT_SHARE
+from colorhist._api.vocabulary import default_share
 from colorhist._descriptor import Descriptor, describe
 from colorhist._histogram import Histogram
-from colorhist._support.arguments import flag, integer, listed, thread_count, wrong_type
+from colorhist._support.arguments import flag, integer, real, thread_count, wrong_type
+from colorhist._support.batch import check_many
+from colorhist.errors import ArgumentError, ArgumentTypeError
 from colorhist.index.failures import explained
 from colorhist.index.hits import Hits
 from colorhist.index.keys import Id
 from colorhist.index.paths import path_argument, prefix_argument
-from colorhist.index.search.by_colors import search_colors
-from colorhist.index.search.by_example import search
+from colorhist.index.search.by_colors import amounts_in, search_colors
+from colorhist.index.search.by_example import Marked, search
 from colorhist.index.search.containing import (
     ColorShares,
     count_containing,
@@ -51,7 +53,7 @@ class Conditions(TypedDict, total=False):
     among: Among
     """Only these ids, or those that a function accepts."""
     containing: ColorShares | None
-    """Only images with at least these shares of colors. A color without a share stands for 1%."""
+    """Only images with at least these shares of colors: by default 1%, or 15% of a subject."""
     exclude: ColorShares | None
     """Only images with at most these shares."""
     tolerance: float
@@ -84,8 +86,8 @@ class Searchable:
         self,
         query: ImageLike | Descriptor | Histogram,
         *,
-        like: Iterable[ImageLike | Descriptor] = (),
-        unlike: Iterable[ImageLike | Descriptor] = (),
+        like: Marked = None,
+        unlike: Marked = None,
         exact: bool = False,
         expand: bool = False,
         channel_order: ChannelOrder = "rgb",
@@ -96,8 +98,10 @@ class Searchable:
         `like` and `unlike` are more images, as a person marks them among the hits. `exact` scores
         every image in full. `expand` refines the ranking with the query's nearest neighbors.
         """
-        marks: dict[str, Any] = {"like": like, "unlike": unlike}
-        marks = {name: listed(images, name, "images") for name, images in marks.items()}
+        given = {"like": like, "unlike": unlike}
+        marks: dict[str, Any] = {name: of for name, of in given.items() if of is not None}
+        for name, images in marks.items():
+            check_many(images, name)
         if options.get("offset"):  # it is searched for twice, and a stream can be read only once
             read = partial(describe, channel_order=channel_order, threads=options.get("threads"))
             query = query if isinstance(query, Histogram) else read(query)
@@ -106,12 +110,15 @@ class Searchable:
         find = partial(search, query=query, **how, **marks)
         return self._search(find, shortlisted=not exact, **options)
 
-    def search_colors(self, colors: ColorShares, **options: Unpack[Options]) -> Hits:
+    def search_colors(self, colors: ColorShares | Histogram, **options: Unpack[Options]) -> Hits:
         """The images that have all of `colors`, each in about its amount.
 
         A dict gives amounts on any scale, and a list equal parts. A color is a word such as "red",
-        an everyday name such as "navy" or "pale pink", or a value. Each hit has `shares`.
+        an everyday name such as "navy" or "pale pink", or a value. A Histogram, such as a palette,
+        gives values and their amounts. Each hit has `shares`.
         """
+        if isinstance(colors, Histogram):
+            colors = amounts_in(colors)
         find = partial(search_colors, colors=colors, subject=options.get("subject", False))
         return self._search(find, **options)
 
@@ -195,15 +202,21 @@ class Searchable:
         return len(self._select(**conditions))
 
     def facets(
-        self, *, share: float = DEFAULT_SHARE, **conditions: Unpack[Conditions]
+        self, *, share: float | None = None, **conditions: Unpack[Conditions]
     ) -> dict[str, int]:
-        """For each basic word, how many of the images have at least `share` of it."""
-        selection = self._select(**conditions)
+        """For each basic word, how many of the images have at least `share` of it.
+
+        That is 1% by default, or 15% of the subject with `subject`.
+        """
+        selection, subject = self._select(**conditions), conditions.get("subject", False)
+        share = default_share(subject) if share is None else real(share, "share")
+        if not 0 <= share <= 1:
+            raise ArgumentError(f"share must be from 0 to 1 (0.05 for 5%), not {share:g}")
         counts = count_containing(
             selection.segments,
             selection.allowed,
             [{word: share} for word in _core.COLOR_WORDS],
-            subject=conditions.get("subject", False),
+            subject=subject,
             threads=conditions.get("threads"),
         )
         return dict(zip(_core.COLOR_WORDS, counts, strict=True))
@@ -243,7 +256,11 @@ class Searchable:
         subject: bool = False,
         monochrome: bool | None = None,
         threads: int | None = None,
+        **unknown: object,
     ) -> Selection:
+        if unknown:
+            known = ", ".join(Conditions.__annotations__)
+            raise ArgumentTypeError(f"{min(unknown)!r} is no option here; conditions are {known}")
         snapshot = self._store.snapshot()
         selection = Selection.under(snapshot, prefix_argument(snapshot, folder))
         if among is not None and not callable(among):

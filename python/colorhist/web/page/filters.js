@@ -3,7 +3,7 @@
 import { Latest } from "./api.js";
 import { $, button, dot, fill, h, icon, iconButton } from "./dom.js";
 import { brief, capital, counted } from "./format.js";
-import { CONTAINED_SHARE, filters, go, state, watch } from "./state.js";
+import { containedShare, filters, go, state, watch } from "./state.js";
 import { onLibraryChange } from "./status.js";
 import { wordColor, WORDS } from "./words.js";
 
@@ -76,7 +76,7 @@ function recount() {
     $("total").textContent = counted(facets.total, "picture");
     draw();
   };
-  counting.ask("facets", { ...filters(), share: CONTAINED_SHARE }, use, ({ status }) => status && fill($("total")));
+  counting.ask("facets", { ...filters(), share: containedShare() }, use, ({ status }) => status && fill($("total")));
 }
 
 for (const choice of $("tone").children) choice.onclick = () => go({ monochrome: choice.value });

@@ -7,7 +7,7 @@ export const NO_FILTERS = { containing: [], exclude: [], monochrome: "", folder:
 const EMPTY = { ...NO_QUERY, subject: "", ...NO_FILTERS, view: "", page: "", open: "" };
 
 /** How much of a picture a color must cover for the picture to contain it. */
-export const CONTAINED_SHARE = 0.05;
+const CONTAINED_SHARE = 0.05;
 
 function fromUrl() {
   const given = new URLSearchParams(location.search);
@@ -69,9 +69,12 @@ export function setPace(milliseconds) {
 /** Starts another search, under the same filters. */
 export const searchFor = (query) => go({ ...NO_QUERY, ...query, view: "", page: "", open: "" });
 
+/** How much of a color counts as containing it. For a subject, that is left to the API. */
+export const containedShare = () => (state.subject ? "" : CONTAINED_SHARE);
+
 /** The filters as the API takes them. */
 export const filters = () => ({
-  containing: state.containing.map((word) => `${word}:${100 * CONTAINED_SHARE}%`).join(),
+  containing: state.containing.map((word) => (state.subject ? word : `${word}:${100 * CONTAINED_SHARE}%`)).join(),
   exclude: state.exclude.join(),
   subject: state.subject,
   monochrome: state.monochrome,
