@@ -7,6 +7,7 @@ import shutil
 import stat
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -66,6 +67,24 @@ def search(client, **parameters):
 
 def scored(hits):
     return [(hit["id"], hit["score"]) for hit in hits]
+
+
+def test_repeated_colors_add_up(client):
+    for name in "colors", "containing", "exclude":
+        both = search(client, **{name: ["red", "blue"]})
+        assert both == search(client, **{name: "red,blue"}) != search(client, **{name: "blue"})
+    assert len(client.get("/api/colors?colors=red&colors=blue").json()) == 2
+
+
+def test_a_read_only_index_of_format_1_is_shown(tmp_path):
+    path = shutil.copytree(Path(__file__).parent / "fixtures/release-1/index", tmp_path / "index")
+    with ch.Index(path, read_only=True) as index, client_of(index) as client:
+        keys = {hit["id"]: hit["key"] for hit in search(client)}
+        assert len(keys) == len(index)
+        for id, key in keys.items():
+            assert search(client, image=key)[0]["id"] == id
+        assert client.get(f"/api/images/{keys[42]}").json()["has_pixels"] is False
+        assert client.post("/api/thumbnails", json=[*keys.values()]).json() == {}
 
 
 def test_each_kind_of_search_gives_the_hits_of_the_index(client, index, root):

@@ -118,9 +118,11 @@ def router(library: Library, thumbnails: Thumbnails, indexing: Indexing) -> APIR
         return answer(await counting(request, lambda: queries.facets(library, filters)))
 
     @routes.get("/colors", response_model=list[schemas.Color])
-    async def colors(colors: Annotated[schemas.Colors, Query(examples=["navy,#c00"])]) -> Response:
+    async def colors(
+        colors: Annotated[list[schemas.Colors], Query(examples=[["navy,#c00"]])],
+    ) -> Response:
         """Reads typed colors, and names them."""
-        return answer(_named(parse_amounts([colors])))
+        return answer(_named(parse_amounts(colors)))
 
     @routes.post("/images", response_model=schemas.Details, openapi_extra=_IMAGE_BODY)
     async def upload(request: Request) -> Response:

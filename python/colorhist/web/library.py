@@ -21,7 +21,7 @@ from colorhist.display.text import printable
 from colorhist.index.keys import Id, folder_prefix, key_text, to_id, to_keys
 from colorhist.index.paths import prefix_argument
 from colorhist.index.storage.snapshot import Snapshot
-from colorhist.index.sync.records import record_of
+from colorhist.index.sync.records import is_indexed
 from colorhist.web import schemas
 
 T = TypeVar("T")
@@ -89,14 +89,11 @@ class Library:
     def files(self, keys: Iterable[str]) -> dict[str, str]:
         """The paths of those images that `update` has read. No other file may be opened."""
         raws = {key: raw for key in keys if (raw := self._decoded(key)) is not None}
-        records = self.index._store.catalog.read(
-            lambda database: [record_of(database, raw) for raw in raws.values()]
+        return self.index._store.catalog.read(
+            lambda database: {
+                key: key_text(raw) for key, raw in raws.items() if is_indexed(database, raw)
+            }
         )
-        return {
-            key: key_text(raw)
-            for (key, raw), record in zip(raws.items(), records, strict=True)
-            if record is not None and record.failure is None
-        }
 
     def summaries(self, ids: Iterable[Id]) -> dict[Id, schemas.Image]:
         """The summary of each id, but for any that an update has removed in the meantime."""

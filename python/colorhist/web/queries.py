@@ -17,10 +17,14 @@ _LEAST_REGION_SIDE = 0.005
 
 def conditions(library: Library, filters: schemas.Filters) -> dict[str, Any]:
     """The filters, as every search takes them."""
+
+    def shares(texts: list[str]) -> dict[str, float] | None:
+        return parse_shares(texts, filters.subject) if texts else None
+
     return {
         "folder": library.folder(filters.folder),
-        "containing": filters.containing and parse_shares([filters.containing], filters.subject),
-        "exclude": filters.exclude and parse_shares([filters.exclude], filters.subject),
+        "containing": shares(filters.containing),
+        "exclude": shares(filters.exclude),
         "subject": filters.subject,
         "monochrome": filters.monochrome,
     }
@@ -104,7 +108,7 @@ def _find(
     options: dict[str, Any],
 ) -> list[ch.Hit]:
     if query.colors:
-        return index.search_colors(parse_amounts([query.colors]), **options)
+        return index.search_colors(parse_amounts(query.colors), **options)
     if query.image is None:
         return index.search_containing(options.pop("containing"), **options)
     entry = look_up(query.image)

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 from typing_extensions import TypedDict  # pydantic refuses that of Python 3.11
 
 MOST_HITS, MOST_OFFSET, MOST_MARKED, MOST_THUMBNAILS = 500, 1_000_000, 20, 100
+_MOST_LISTS = 20  # A parameter of colors may be repeated, as its option may on the command line.
 
 Stage: TypeAlias = Literal["waiting", "previews", "refining"]
 Kind: TypeAlias = Literal["sorted", "colors", "containing", "example", "region", "copies"]
@@ -23,12 +24,15 @@ class Page(BaseModel):
 class Filters(BaseModel):
     """Which images take part."""
 
-    containing: Colors | None = Field(
-        None,
+    containing: list[Colors] = Field(
+        [],
+        max_length=_MOST_LISTS,
         description="At least these shares; by default 1%, or 15% of a subject.",
-        examples=["red:5%,white"],
+        examples=[["red:5%,white"]],
     )
-    exclude: Colors | None = Field(None, description="At most these shares.", examples=["green"])
+    exclude: list[Colors] = Field(
+        [], max_length=_MOST_LISTS, description="At most these shares.", examples=[["green"]]
+    )
     subject: bool = Field(False, description="Judge the colors of the subject alone.")
     monochrome: bool | None = Field(None, description="Only black and white, or only color.")
     folder: str | None = Field(None, description="A folder's key, from the facets.")
@@ -45,8 +49,11 @@ class Counting(Filters):
 class Search(Page, Filters):
     """A query. Without one, images come by their share of `containing`, or sorted by color."""
 
-    colors: Colors | None = Field(
-        None, description="Colors and their amounts.", examples=["navy:70,gold:30"]
+    colors: list[Colors] = Field(
+        [],
+        max_length=_MOST_LISTS,
+        description="Colors and their amounts.",
+        examples=[["navy:70,gold:30"]],
     )
     image: str | None = Field(None, description="The key of an image or upload to search by.")
     like: list[str] = Field([], max_length=MOST_MARKED, description="Keys of more good examples.")

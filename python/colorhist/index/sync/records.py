@@ -68,6 +68,12 @@ def record_of(database: Database, key: bytes) -> Record | None:
     return row and _checked(*row)
 
 
+def is_indexed(database: Database, key: bytes) -> bool:
+    """Whether a file has an entry, in a catalog of any format."""
+    query = "SELECT 1 FROM files WHERE folder = ? AND name = ? AND failure IS NULL"
+    return database.execute(query, split_key(key)).fetchone() is not None
+
+
 def all_indexed(database: Database) -> Iterator[tuple[bytes, Record]]:
     """The key and record of each file that has an entry, from a catalog of any format."""
     quality = "quality" if format_of(database) > 1 else Quality.UPGRADED.value
