@@ -34,10 +34,11 @@ set(sources
     src/descriptor/gist.cpp
     src/descriptor/look.cpp
     src/descriptor/look_colors.cpp
+    src/descriptor/miniature.cpp
+    src/descriptor/mix.cpp
     src/descriptor/monochrome.cpp
     src/descriptor/samples.cpp
     src/descriptor/subject.cpp
-    src/descriptor/miniature.cpp
     src/descriptor/texture.cpp
     src/descriptor/thumbnail.cpp
     src/descriptor/trim.cpp
@@ -95,7 +96,6 @@ set(kernel_sources
     src/kernels/labels.cpp
     src/kernels/looks.cpp
     src/kernels/luma.cpp
-    src/kernels/matching.cpp
     src/kernels/mixes.cpp
     src/kernels/overlay.cpp
     src/kernels/pixels.cpp
@@ -103,6 +103,7 @@ set(kernel_sources
     src/kernels/regions.cpp
     src/kernels/scan.cpp
     src/kernels/shares.cpp
+    src/kernels/steady_sums.cpp
     src/kernels/subject.cpp
     src/kernels/tables.cpp
     src/kernels/texture.cpp

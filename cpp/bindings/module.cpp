@@ -23,7 +23,7 @@ PYBIND11_MODULE(_core, module, py::mod_gil_not_used()) {
 
   module.def("simd_levels", &colorhist::simd_levels);
   module.def("simd_level", &colorhist::simd_level);
-  module.def("set_simd_level", &colorhist::set_simd_level);
+  module.def("set_simd_level", &colorhist::set_simd_level, "level"_a);
 
   bind_color(module);
   bind_transform(module);

@@ -125,7 +125,7 @@ class HistogramSpace {
   void estimate(const Histogram* centroids, std::size_t count, const Execution& execution,
                 Visit visit) const {
     constexpr std::size_t kStep = 16;
-    const std::size_t width = round_up(count, kTableStep);
+    const std::size_t width = round_up(count, kTableWidthStep);
     float* table = table_.data();
     parallel_each(
         round_up(colors_.groups(), kStep) / kStep, 4, execution,

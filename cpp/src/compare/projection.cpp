@@ -6,7 +6,7 @@
 
 #include "base/dispatch.hpp"
 #include "color/gamut.hpp"
-#include "kernels/matching.hpp"
+#include "kernels/steady_sums.hpp"
 
 // Users' vectors rest on every constant here: a change breaks them all.
 
@@ -84,7 +84,7 @@ std::vector<Blob> tile(const std::vector<Lab>& samples, std::size_t count,
 }  // namespace
 
 Projection::Projection(const Settings& settings, const Execution& execution) : settings_(settings) {
-  const auto& matching = kernels<MatchingKernels>();
+  const auto& steady = kernels<SteadySumKernels>();
   const std::vector<Lab> samples = sample_gamut(settings.step);
   const std::size_t size = samples.size(), count = settings.dimensions;
   samples_ = ColorSet(samples);
@@ -97,8 +97,8 @@ Projection::Projection(const Settings& settings, const Execution& execution) : s
     checkpoint(execution);
     const Blob& blob = blobs[k];
     const ColorSet colors(samples, blob.members);
-    matching.steady_density(samples_.planes(), colors.planes(), blob.weights.data(),
-                            settings.radius, density.data());
+    steady.steady_density(samples_.planes(), colors.planes(), blob.weights.data(), settings.radius,
+                          density.data());
     double* row = &factor[k * count];
     for (std::size_t j = 0; j <= k; ++j) {
       double correlation = 0;
@@ -116,7 +116,7 @@ Projection::Projection(const Settings& settings, const Execution& execution) : s
     }
     std::transform(row, row + k, parts.begin(),
                    [&](double x) { return static_cast<float>(-x / row[k]); });
-    matching.add_rows(functions.data(), parts.data(), k, size, function);
+    steady.add_rows(functions.data(), parts.data(), k, size, function);
   }
 
   basis_.resize(size * count);
@@ -126,11 +126,11 @@ Projection::Projection(const Settings& settings, const Execution& execution) : s
 }
 
 void Projection::apply(const ColorPlanes& bins, const float* weights, float* vector) const {
-  const auto& matching = kernels<MatchingKernels>();
+  const auto& steady = kernels<SteadySumKernels>();
   std::vector<float> density(samples_.padded_size());
-  matching.steady_density(samples_.planes(), bins, weights, settings_.radius, density.data());
+  steady.steady_density(samples_.planes(), bins, weights, settings_.radius, density.data());
   std::fill_n(vector, dimensions(), 0.0F);
-  matching.add_rows(basis_.data(), density.data(), samples_.size(), dimensions(), vector);
+  steady.add_rows(basis_.data(), density.data(), samples_.size(), dimensions(), vector);
 }
 
 }  // namespace colorhist::detail

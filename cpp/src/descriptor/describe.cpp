@@ -27,7 +27,6 @@ Descriptor describe(const ImageView& image, const std::optional<ImageView>& mask
   descriptor.windows = contents.windows;
   descriptor.subject = make_subject(small, descriptor.bins);
   descriptor.miniature = make_miniature(small);
-
   descriptor.facts = make_facts(small, descriptor.bins);
   descriptor.facts.width = static_cast<std::uint32_t>(image.width);
   descriptor.facts.height = static_cast<std::uint32_t>(image.height);

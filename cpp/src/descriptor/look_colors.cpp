@@ -64,7 +64,7 @@ std::vector<Cell> sum_pixels(const Thumbnail& image) {
 LookColors measure_colors(const Thumbnail& image, float reach) {
   enum Region : std::uint8_t { whole, center, rim };
   std::vector<Pixel> means;
-  std::vector<Sample> samples;
+  std::vector<PlacedColor> samples;
   double totals[kRegions] = {1e-30, 1e-30, 1e-30};
   for (const Cell& cell : sum_pixels(image)) {
     if (const auto weight = static_cast<std::uint32_t>(cell.blue_whole >> 32); weight != 0) {

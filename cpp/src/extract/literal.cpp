@@ -19,7 +19,7 @@ class Pass {
  public:
   Pass(std::vector<Lab> centers, const Adaptive& rule)
       : centers_(std::move(centers)),
-        cloud_(centers_),
+        center_set_(centers_),
         means_(centers_.size()),
         radius_(static_cast<float>(rule.radius * rule.radius)),
         separation_(radius_ * static_cast<float>(rule.separation * rule.separation)) {}
@@ -29,7 +29,7 @@ class Pass {
       nearest_.labels.assign(pixels.size(), 0);
       nearest_.squares.assign(pixels.size(), std::numeric_limits<float>::max());
     } else {
-      nearest_.find(pixels, cloud_);
+      nearest_.find(pixels, center_set_);
     }
     const std::size_t known = centers_.size();
     for (std::size_t i = 0; i < pixels.size(); ++i) {
@@ -42,7 +42,7 @@ class Pass {
       }
     }
     if (centers_.size() > known) {
-      cloud_ = ColorSet(centers_);
+      center_set_ = ColorSet(centers_);
     }
   }
 
@@ -65,7 +65,7 @@ class Pass {
   }
 
   std::vector<Lab> centers_;
-  ColorSet cloud_;
+  ColorSet center_set_;
   Means means_;
   float radius_, separation_;  // Both squared.
   Nearest nearest_, rival_;

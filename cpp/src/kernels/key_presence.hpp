@@ -12,7 +12,7 @@ constexpr int kFullMembership = 31, kShareShift = 5;
 /// Past this part of kKeyReach, a membership rounds to 0.
 constexpr float kUsefulReach = 0.75F;
 
-inline ColorBox key_reach(const RegionPattern& keys) {
+inline KeyReach key_reach(const RegionPattern& keys) {
   float low[2] = {255, 255}, high[2] = {0, 0};
   for (int k = 0; k < kKeys && keys.used[k] != 0; ++k) {
     const float reach =
@@ -29,7 +29,7 @@ inline ColorBox key_reach(const RegionPattern& keys) {
   return {static_cast<int>(low[0]), static_cast<int>(low[1]), cells(0), cells(1)};
 }
 
-inline void tabulate_keys(const RegionPattern& keys, const ColorBox& box, RegionScratch& scratch,
+inline void tabulate_keys(const RegionPattern& keys, const KeyReach& box, RegionScratch& scratch,
                           std::uint16_t* table) {
   constexpr int kLightnessStep = 256 / kTableLightnesses;
   constexpr int kColumnsAtOnce = WindowMap::kEmpty / kTableLightnesses;
@@ -54,7 +54,7 @@ inline void tabulate_keys(const RegionPattern& keys, const ColorBox& box, Region
   }
 }
 
-inline void key_presence(const RegionPattern& pattern, const ColorBox& box,
+inline void key_presence(const RegionPattern& pattern, const KeyReach& box,
                          const std::uint16_t* table, const BinTable* images, std::size_t count,
                          float* scores) {
   constexpr int kWordLanes = kLanes == 1 ? 1 : kLanes == 4 ? 8 : kKeys, kRun = 16;

@@ -6,12 +6,12 @@
 namespace colorhist::detail {
 namespace {
 
-void spread(const Sample* samples, std::size_t count, const float (*landmarks)[kLandmarkCount],
+void spread(const PlacedColor* samples, std::size_t count, const float (*landmarks)[kLandmarkCount],
             float reach, float (*sums)[kLandmarkCount]) {
   constexpr float kUnit = 1 << 20;
   const float falloff = 1 / (reach * reach);
   for (std::size_t number = 0; number < count; ++number) {
-    const Sample sample = samples[number];
+    const PlacedColor sample = samples[number];
     alignas(64) float values[kLandmarkCount];
     Floats least = splat(1e30F);
     for (std::size_t i = 0; i < kLandmarkCount; i += kLanes) {

@@ -11,7 +11,7 @@ constexpr std::size_t kLookValues = 320, kGistValues = 64, kSketchBytes = 8;
 constexpr std::size_t kLandmarkCount = 128, kRegions = 3;
 
 /// A color, in the space of the landmarks, and how much of it each region of an image has.
-struct Sample {
+struct PlacedColor {
   float place[3];
   float weights[kRegions];
 };
@@ -29,8 +29,9 @@ constexpr std::size_t kMarkGroup = 256;
 struct LookKernels {
   /// Shares out each sample's weights among the landmarks, by the squared distance to each. One
   /// that is `reach` squared beyond the nearest gets nothing. No array needs padding.
-  void (*spread)(const Sample* samples, std::size_t count, const float (*landmarks)[kLandmarkCount],
-                 float reach, float (*sums)[kLandmarkCount]);
+  void (*spread)(const PlacedColor* samples, std::size_t count,
+                 const float (*landmarks)[kLandmarkCount], float reach,
+                 float (*sums)[kLandmarkCount]);
 
   /// `allowed` may be null. Neither it nor `sketches` needs padding.
   void (*mark)(const SketchQuery& query, const void* sketches, const std::uint8_t* allowed,

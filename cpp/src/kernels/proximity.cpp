@@ -93,7 +93,7 @@ inline std::uint32_t select_items(std::size_t start, std::size_t count, Test tes
 }
 
 // Writes each center's bound to `bounds`, and returns a center near the middle of the box.
-inline std::size_t survey(const Boxes& box, const ColorPlanes& centers, float* bounds) {
+inline std::size_t bound_centers(const Boxes& box, const ColorPlanes& centers, float* bounds) {
   Floats closest = splat(kFar);
   Ints which{};
   for (std::size_t i = 0; i < centers.size; i += kLanes) {
@@ -137,7 +137,7 @@ void nearest(const ColorPlanes& points, const GroupBoxes& boxes, std::size_t fir
     const std::size_t start = group * kGroup;
     // A likely center sets the distance that the others have to beat.
     const std::size_t likely =
-        min(survey(splat_box(boxes, group), centers, scratch), centers.size - 1);
+        min(bound_centers(splat_box(boxes, group), centers, scratch), centers.size - 1);
     const Colors guess = splat_color(centers, likely);
     Floats worst{};
     for (std::size_t i = start; i < start + kGroup; i += kLanes) {

@@ -58,7 +58,7 @@ struct RegionFit {
 
 /// The colors that can belong to any key, in cells of kTableStep units of a and b from the first.
 /// Lightness, which counts less, has kTableLightnesses cells in all.
-struct ColorBox {
+struct KeyReach {
   int first_a, first_b;  ///< As a BinTable stores them.
   int a_count, b_count;
 };
@@ -70,13 +70,13 @@ struct RegionKernels {
   void (*learn)(const BinTable& bins, const WindowMap& windows, RegionScratch& scratch,
                 RegionPattern& pattern);
 
-  ColorBox (*reach)(const RegionPattern& pattern);
+  KeyReach (*reach)(const RegionPattern& pattern);
   /// Writes how much each cell of `box` belongs to each of the kKeys keys.
-  void (*tabulate)(const RegionPattern& pattern, const ColorBox& box, RegionScratch& scratch,
+  void (*tabulate)(const RegionPattern& pattern, const KeyReach& box, RegionScratch& scratch,
                    std::uint16_t* table);
 
   /// Whether each image has enough of each key color, wherever it may be.
-  void (*presence)(const RegionPattern& pattern, const ColorBox& box, const std::uint16_t* table,
+  void (*presence)(const RegionPattern& pattern, const KeyReach& box, const std::uint16_t* table,
                    const BinTable* images, std::size_t count, float* scores);
   /// The score of the best box among those on a coarse lattice.
   float (*sweep)(const RegionPattern& pattern, const BinTable& bins, const WindowMap& windows,

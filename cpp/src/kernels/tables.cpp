@@ -11,7 +11,7 @@ inline void sum_columns(const float* table, std::size_t width, const std::uint32
   Floats totals[Columns / kLanes] = {};
   for (std::size_t i = 0; i < count; ++i) {
     const float* row = table + rows[i] * width;
-    for (std::size_t line = 0; line < Columns; line += kTableStep) {
+    for (std::size_t line = 0; line < Columns; line += kTableWidthStep) {
       prefetch(table, (rows[i + kTableLookAhead] * width + line) * sizeof(float));
     }
     for (std::size_t v = 0; v < Columns / kLanes; ++v) {
@@ -24,11 +24,11 @@ inline void sum_columns(const float* table, std::size_t width, const std::uint32
 void sum_rows(const float* table, std::size_t width, const std::uint32_t* rows,
               const float* weights, std::size_t count, float* sums) {
   std::size_t column = 0;
-  for (; column + 4 * kTableStep <= width; column += 4 * kTableStep) {
-    sum_columns<4 * kTableStep>(table + column, width, rows, weights, count, sums + column);
+  for (; column + 4 * kTableWidthStep <= width; column += 4 * kTableWidthStep) {
+    sum_columns<4 * kTableWidthStep>(table + column, width, rows, weights, count, sums + column);
   }
-  for (; column < width; column += kTableStep) {
-    sum_columns<kTableStep>(table + column, width, rows, weights, count, sums + column);
+  for (; column < width; column += kTableWidthStep) {
+    sum_columns<kTableWidthStep>(table + column, width, rows, weights, count, sums + column);
   }
 }
 

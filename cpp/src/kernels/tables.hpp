@@ -6,7 +6,7 @@
 namespace colorhist::detail {
 
 /// A table's width is a multiple of this.
-constexpr std::size_t kTableStep = 16;
+constexpr std::size_t kTableWidthStep = 16;
 
 /// Rows are fetched this far ahead, so the list of rows must go on for that long past its end.
 constexpr std::size_t kTableLookAhead = 16;

@@ -51,8 +51,8 @@ Parts parts_of_photo(const Points& points, const Execution& execution) {
 
 }  // namespace
 
-Candidates find_candidates(const ColorTraits& seen, const Execution& execution) {
-  Candidates found{{}, padded_shares(seen.points.weights)};
+PaletteCandidates find_candidates(const ColorTraits& seen, const Execution& execution) {
+  PaletteCandidates found{{}, padded_shares(seen.points.weights)};
   const Parts parts = seen.kind == Kind::photo
                           ? parts_of_photo(seen.points, execution)
                           : parts_of_drawing(seen, found.importance, execution);
@@ -73,8 +73,8 @@ Candidates find_candidates(const ColorTraits& seen, const Execution& execution) 
   return found;
 }
 
-void join(std::vector<Candidate>& bins, std::size_t limit, bool distinct) {
-  const auto cost = [&](const Candidate& p, const Candidate& q, double distance) {
+void join(std::vector<PaletteCandidate>& bins, std::size_t limit, bool distinct) {
+  const auto cost = [&](const PaletteCandidate& p, const PaletteCandidate& q, double distance) {
     const double ward =
         p.importance * q.importance / (p.importance + q.importance) * distance * distance;
     // Any two fills look different, so they are joined only to make room.
@@ -91,7 +91,7 @@ void join(std::vector<Candidate>& bins, std::size_t limit, bool distinct) {
   const auto partner_of = [&](std::size_t i) {
     Partner best{std::numeric_limits<double>::infinity(), i};
     for (std::size_t j = 0; j < bins.size(); ++j) {
-      const Candidate &p = bins[i], &q = bins[j];
+      const PaletteCandidate &p = bins[i], &q = bins[j];
       // The difference in lightness alone rules out most pairs.
       if (j != i && q.importance > 0 && cost(p, q, std::abs(p.color.l - q.color.l)) < best.cost) {
         const double price = cost(p, q, delta_e(p.color, q.color));
@@ -117,7 +117,7 @@ void join(std::vector<Candidate>& bins, std::size_t limit, bool distinct) {
     if (bins[kept].importance < bins[gone].importance) {
       std::swap(kept, gone);
     }
-    Candidate& sum = bins[kept];
+    PaletteCandidate& sum = bins[kept];
     sum.importance += bins[gone].importance;
     const double pull = sum.fill ? 0 : bins[gone].importance / sum.importance;
     for (double Lab::* axis : {&Lab::l, &Lab::a, &Lab::b}) {
@@ -133,7 +133,7 @@ void join(std::vector<Candidate>& bins, std::size_t limit, bool distinct) {
     }
   }
   bins.erase(std::remove_if(bins.begin(), bins.end(),
-                            [](const Candidate& bin) { return bin.importance == 0; }),
+                            [](const PaletteCandidate& bin) { return bin.importance == 0; }),
              bins.end());
 }
 

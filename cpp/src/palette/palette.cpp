@@ -67,7 +67,7 @@ class Chooser {
                      kThinning / static_cast<float>(std::max(colors, kUsualColors)))) {}
 
   Clustering exactly(std::size_t count) const {
-    std::vector<Candidate> bins = candidates_.bins;
+    std::vector<PaletteCandidate> bins = candidates_.bins;
     join(bins, count, false);
     std::vector<Lab> centers = colors_of(bins);
     grow(few_, centers, count, execution_, [](const Lab& color) { return color; });
@@ -85,8 +85,9 @@ class Chooser {
   }
 
   Clustering distinct() const {
-    std::vector<Candidate> bins = candidates_.bins;
-    const auto fills = std::count_if(bins.begin(), bins.end(), std::mem_fn(&Candidate::fill));
+    std::vector<PaletteCandidate> bins = candidates_.bins;
+    const auto fills =
+        std::count_if(bins.begin(), bins.end(), std::mem_fn(&PaletteCandidate::fill));
     join(bins, std::clamp<std::size_t>(fills, kUsualColors, kMostColors), true);
     // Refining moves the colors, and may bring two too close again.
     for (std::size_t before = 0; bins.size() != before; join(bins, kMostColors, true)) {
@@ -97,9 +98,9 @@ class Chooser {
   }
 
  private:
-  static std::vector<Lab> colors_of(const std::vector<Candidate>& bins) {
+  static std::vector<Lab> colors_of(const std::vector<PaletteCandidate>& bins) {
     std::vector<Lab> colors(bins.size());
-    std::transform(bins.begin(), bins.end(), colors.begin(), std::mem_fn(&Candidate::color));
+    std::transform(bins.begin(), bins.end(), colors.begin(), std::mem_fn(&PaletteCandidate::color));
     return colors;
   }
 
@@ -109,7 +110,7 @@ class Chooser {
 
   // Moves all but the fills to the medians of their points, and rounds them to 8 bits. Medians
   // lower the mean error, and unlike means they stay on colors that the image has.
-  void refine(std::vector<Candidate>& bins) const {
+  void refine(std::vector<PaletteCandidate>& bins) const {
     std::vector<Lab> centers = colors_of(bins);
     settle(few_, centers, kToMedians, execution_);
     Nearest nearest;
@@ -127,7 +128,7 @@ class Chooser {
       }
     }
     for (std::size_t k = 0; k < bins.size(); ++k) {
-      Candidate& bin = bins[k];
+      PaletteCandidate& bin = bins[k];
       bin.color = rounded(bin.fill ? bin.color : centers[k]);
       bin.importance = bin.fill ? bin.importance : totals[k];
     }
@@ -135,7 +136,7 @@ class Chooser {
 
   const ColorTraits& seen_;
   const Execution& execution_;
-  Candidates candidates_;
+  PaletteCandidates candidates_;
   Points few_;
 };
 

@@ -50,7 +50,8 @@ constexpr Bounds kTrueBounds{{kSketchStep, kSketchSlack, 1}, {kGistStep, kGistSl
 // These hold for over 99% of a photo's ten nearest, and are nearly true at short distances.
 Bounds likely_bounds(std::size_t rows) {
   const double few = static_cast<double>(kExactRows) / static_cast<double>(rows);
-  return {{kSketchStep, 42, 0.445 + 0.25 * few}, {kGistStep, 22, 0.76 + 0.1 * few}};
+  return {{kSketchStep, /*slack=*/42, /*share=*/0.445 + 0.25 * few},
+          {kGistStep, /*slack=*/22, /*share=*/0.76 + 0.1 * few}};
 }
 
 // Rows are visited in rounds, by their sketches: first up to this squared distance, then to twice
@@ -87,9 +88,9 @@ void check_rows(const Segment& segment, const Part* column, const std::uint32_t*
 }
 
 // Finds the best rows of a range. The score of each is minus the squared distance that it ranks by.
-class Funnel {
+class NearestRows {
  public:
-  Funnel(const std::vector<Segment>& segments, const Query& query, const Execution& execution)
+  NearestRows(const std::vector<Segment>& segments, const Query& query, const Execution& execution)
       : segments_(segments), query_(query), execution_(execution), farthest_(query.farthest) {}
 
   // `begin` and `end` count the rows of all segments.
@@ -207,7 +208,7 @@ std::vector<Match> search(const std::vector<Segment>& segments, const Look& quer
       std::max(worker_count(rows / kLeastTask, execution), 1 + rows / kMostTask);
   std::vector<std::vector<Match>> found(tasks);
   parallel_for(tasks, execution, [&](std::size_t task, const Worker& worker) {
-    found[task] = Funnel(segments, prepared, worker.execution)
+    found[task] = NearestRows(segments, prepared, worker.execution)
                       .run(rows * task / tasks, rows * (task + 1) / tasks);
   });
 

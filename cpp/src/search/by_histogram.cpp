@@ -1,7 +1,6 @@
-// The plain histogram of a descriptor, and search by it.
+// Search by the plain histogram of each descriptor.
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <numeric>
 
 #include "base/dispatch.hpp"
@@ -10,8 +9,8 @@
 #include "descriptor/mix.hpp"
 #include "histogram/correlation.hpp"
 #include "kernels/color.hpp"
-#include "kernels/matching.hpp"
 #include "kernels/mixes.hpp"
+#include "kernels/steady_sums.hpp"
 #include "search/funnel.hpp"
 
 namespace colorhist {
@@ -21,7 +20,7 @@ using namespace detail;
 
 static_assert(sizeof(Mix) == kMixBytes);
 
-constexpr Shortlist kAfterEstimate{200, 10'000, 0.03};
+constexpr Shortlist kAfterEstimate{/*least=*/200, /*rows_per_extra=*/10'000, /*gap=*/0.03};
 
 // The query's density at the colors that MixKernels::score_mixes looks up, on a scale to 255.
 std::vector<std::uint8_t> tabulate(const Histogram& query, const Execution& execution) {
@@ -57,19 +56,6 @@ std::vector<std::uint8_t> tabulate(const Histogram& query, const Execution& exec
   return table;
 }
 
-// Writes kDescriptorBins colors and weights, and returns how many bins are in use.
-std::size_t open_mix(const Mix& mix, LabPlanes colors, float* weights) {
-  Pixel pixels[kDescriptorBins + kPadding] = {};
-  std::memcpy(pixels, mix.bins, sizeof mix.bins);
-  kernels<ColorKernels>().pixels_to_lab(pixels, kDescriptorBins, colors);
-  for (std::size_t i = 0; i < kDescriptorBins; ++i) {
-    weights[i] = static_cast<float>(mix.bins[i][3] << 8 | mix.low_bytes[i]);
-  }
-  // Even damaged bytes must give a histogram that has some weight.
-  weights[0] = std::max(weights[0], 1.0F);
-  return std::find(weights, weights + kDescriptorBins, 0.0F) - weights;
-}
-
 // No less than the similarity, and cheaper than building a Histogram to find that.
 double upper_bound(const Histogram& query, const Mix& mix) {
   ColorSet colors(kDescriptorBins);
@@ -81,51 +67,17 @@ double upper_bound(const Histogram& query, const Mix& mix) {
   const Prepared& bins = query.prepared();
   bins.density(colors, 0, 1, kRadius, density);
   const double correlation = weighted();
-  kernels<MatchingKernels>().steady_density(colors.planes(), colors.planes(), weights, kRadius,
-                                            density);
+  kernels<SteadySumKernels>().steady_density(colors.planes(), colors.planes(), weights, kRadius,
+                                             density);
   return correlation / (std::sqrt(weighted()) * bins.norm(kRadius, {})) + 1e-4;
 }
 
 }  // namespace
 
-Mix detail::make_mix(const Histogram& histogram) {
-  const Histogram ranked = histogram.ranked();
-  const std::vector<double> exact_shares = ranked.shares();
-  const std::vector<float> shares(exact_shares.begin(), exact_shares.end());
-  const ColorSet colors(ranked.colors());
-  float density[kDescriptorBins];
-  kernels<MatchingKernels>().steady_density(colors.planes(), colors.planes(), shares.data(),
-                                            kRadius, density);
-  const double norm = std::sqrt(std::inner_product(shares.begin(), shares.end(), density, 0.0));
-
-  Mix mix{};
-  for (std::size_t i = 0; i < shares.size(); ++i) {
-    const Rgb color = to_rgb(ranked.colors()[i]);
-    const long weight = std::min(std::lround(65535 * exact_shares[i] / norm), 65535L);
-    const std::uint8_t bin[] = {color.r, color.g, color.b, static_cast<std::uint8_t>(weight >> 8)};
-    std::copy_n(bin, 4, mix.bins[i]);
-    mix.low_bytes[i] = static_cast<std::uint8_t>(weight);
-  }
-  return mix;
-}
-
-Histogram to_histogram(const Mix& mix) {
-  float l[kDescriptorBins], a[kDescriptorBins], b[kDescriptorBins], weights[kDescriptorBins];
-  const std::size_t size = open_mix(mix, {l, a, b}, weights);
-  const double total = std::accumulate(weights, weights + size, 0.0);
-  std::vector<Lab> colors(size);
-  std::vector<double> shares(size);
-  for (std::size_t i = 0; i < size; ++i) {
-    colors[i] = {l[i], a[i], b[i]};
-    shares[i] = weights[i] / total;
-  }
-  return {std::move(colors), std::move(shares)};
-}
-
 std::vector<Match> search(const std::vector<Segment>& segments, const Histogram& query,
                           const SearchOptions& options, const Execution& execution) {
   query.prepared();  // Refuses a query with no weight, even if there is nothing to search.
-  const auto& matching = kernels<MixKernels>();
+  const auto& mixes = kernels<MixKernels>();
   const auto make_estimator = [&] {
     std::vector<std::uint8_t> entries = tabulate(query, execution);
     const std::uint8_t peak =
@@ -133,12 +85,12 @@ std::vector<Match> search(const std::vector<Segment>& segments, const Histogram&
                         [](std::uint8_t x, std::uint8_t y) { return x > y ? x : y; });
     // Bins lie far apart, so the small ones of an image cannot all be near the query's peak.
     const std::uint32_t hope = peak / 2;
-    return [&matching, hope, table = std::move(entries)](const Segment& segment, std::size_t first,
-                                                         std::size_t count, float floor,
-                                                         float* scores) {
-      matching.score_mixes(table.data(), hope, checked(segment, segment.mix + first, count), count,
-                           floor, scores);
-    };
+    return
+        [&mixes, hope, table = std::move(entries)](const Segment& segment, std::size_t first,
+                                                   std::size_t count, float floor, float* scores) {
+          mixes.score_mixes(table.data(), hope, checked(segment, segment.mix + first, count), count,
+                            floor, scores);
+        };
   };
   const auto score = [&](const Segment& segment, std::size_t row, double floor) {
     const Mix& mix = *checked(segment, segment.mix + row);

@@ -10,10 +10,10 @@ namespace colorhist::detail {
 
 Verdicts first_verdicts(const Rows& rows) {
   Verdicts verdicts;
-  verdicts.fill(kPasses);
+  verdicts.fill(kSure);
   if (const std::uint8_t* allowed = rows.segment.allowed) {
     std::transform(allowed + rows.first, allowed + rows.first + rows.count, verdicts.begin(),
-                   [](std::uint8_t byte) { return byte == 0 ? byte : kPasses; });
+                   [](std::uint8_t byte) { return byte == 0 ? byte : kSure; });
   }
   return verdicts;
 }
@@ -34,8 +34,8 @@ void ColorCondition::screen(const Rows& rows, Verdicts& verdicts) const {
     gauge_.bound(color, rows, most.data());
     // Under the edge a bound settles the matter. From there on, only an exact one does.
     const int edge = shares_[color] + (wanted ? 0 : 1);
-    const std::uint8_t under = wanted ? 0 : kPasses;
-    const std::uint8_t over = gauge_.is_bound_exact(color) ? kPasses - under : kUnsure;
+    const std::uint8_t under = wanted ? 0 : kSure;
+    const std::uint8_t over = gauge_.is_bound_exact(color) ? kSure - under : kUnsure;
     for (std::size_t i = 0, count = rows.count; i < count; ++i) {
       verdicts[i] &= most[i] < edge ? under : over;
     }

@@ -8,10 +8,10 @@
 
 namespace colorhist::detail {
 
-/// For each row: 0 if it is ruled out, kPasses if it is sure to pass, and otherwise kUnsure.
+/// For each row: 0 if it is ruled out, kSure if it is sure to pass, and otherwise kUnsure.
 /// A bitwise and of two verdicts gives the worse.
 using Verdicts = PerRow<std::uint8_t>;
-constexpr std::uint8_t kUnsure = 2, kPasses = 3;
+constexpr std::uint8_t kUnsure = 2, kSure = 3;
 
 /// Only the rows that are allowed pass.
 Verdicts first_verdicts(const Rows& rows);

@@ -77,7 +77,7 @@ class Scanner {
     budgets.fill(budget);
     if (block.segment.allowed != nullptr || question_.unwanted.gauge().size() > 0) {
       Verdicts verdicts = first_verdicts(block);
-      if (std::count(verdicts.data(), verdicts.data() + block.count, kPasses) == 0) {
+      if (std::count(verdicts.data(), verdicts.data() + block.count, kSure) == 0) {
         return 0;
       }
       question_.unwanted.screen(block, verdicts);
@@ -127,8 +127,7 @@ void add_zeros(const std::vector<Segment>& segments, const Question& question, s
       if (row % kLongestRun == 0) {
         checkpoint(execution);
       }
-      if ((segment.allowed == nullptr || segment.allowed[row] != 0) &&
-          question.score(segment, row, 0) == 0) {
+      if (is_allowed(segment, row) && question.score(segment, row, 0) == 0) {
         matches.push_back({number, row, 0});
         ++added;
       }

@@ -34,7 +34,7 @@ struct Conditions {
     wanted.screen(rows, verdicts);
     unwanted.screen(rows, verdicts);
     std::transform(verdicts.data(), verdicts.data() + rows.count, mask,
-                   [](std::uint8_t verdict) { return verdict == kPasses; });
+                   [](std::uint8_t verdict) { return verdict == kSure; });
     PerRow<std::uint32_t> unsure;
     std::size_t count = 0;
     for (const std::uint8_t *at = verdicts.data(), *end = at + rows.count;

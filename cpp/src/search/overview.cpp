@@ -27,8 +27,8 @@ int band_of(const Facts& facts) {
 void select_monochrome(const Segment& segment, bool wanted, std::uint8_t* selected) {
   const Facts* facts = checked(segment, segment.facts, segment.size);
   for (std::size_t row = 0; row < segment.size; ++row) {
-    const bool allowed = segment.allowed == nullptr || segment.allowed[row] != 0;
-    selected[row] = static_cast<std::uint8_t>(allowed && (facts[row].monochrome != 0) == wanted);
+    selected[row] = static_cast<std::uint8_t>(is_allowed(segment, row) &&
+                                              (facts[row].monochrome != 0) == wanted);
   }
 }
 

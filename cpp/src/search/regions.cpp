@@ -18,7 +18,8 @@ namespace {
 using namespace detail;
 
 // `python bench/lookalikes.py` and `bench/regions_and_colors.py` show what these lose and cost.
-constexpr Shortlist kAfterPresence{500, 400, 0.002}, kAfterSweep{100, 10'000, 0.02};
+constexpr Shortlist kAfterPresence{/*least=*/500, /*rows_per_extra=*/400, /*gap=*/0.002};
+constexpr Shortlist kAfterSweep{/*least=*/100, /*rows_per_extra=*/10'000, /*gap=*/0.02};
 
 // Too large for the stack of a thread on some systems.
 RegionScratch& scratch() {
@@ -50,7 +51,7 @@ RegionPattern make_pattern(const BinTable& bins, const WindowMap& windows) {
 /// Estimates from the bins alone. A table of what each color is to the query makes that quick.
 BlockScorer presence_estimator(const RegionPattern& pattern) {
   const RegionKernels& kernel = kernels<RegionKernels>();
-  const ColorBox box = kernel.reach(pattern);
+  const KeyReach box = kernel.reach(pattern);
   const auto table = std::make_shared<Aligned<std::uint16_t>>(kKeys * kTableLightnesses *
                                                               box.a_count * box.b_count);
   kernel.tabulate(pattern, box, scratch(), table->data());

@@ -13,7 +13,8 @@
 namespace colorhist::detail {
 namespace {
 
-constexpr std::size_t kScanGrain = 1 << 16;
+// The rows in a task: for a BlockScorer, and for a RowScorer.
+constexpr std::size_t kScanGrain = 1 << 16, kRowGrain = 512;
 
 bool ranks_before(const Match& x, const Match& y) {
   return std::tie(y.score, x.segment, x.row) < std::tie(x.score, y.segment, y.row);
@@ -130,10 +131,6 @@ std::vector<Match> each_block(const std::vector<Segment>& segments, std::size_t 
                 });
 }
 
-bool is_allowed(const Segment& segment, std::size_t row) {
-  return segment.allowed == nullptr || segment.allowed[row] != 0;
-}
-
 std::size_t count_allowed(const Segment& segment, std::size_t first, std::size_t count) {
   if (segment.allowed == nullptr) {
     return count;
@@ -196,8 +193,9 @@ std::vector<Match> scan(const std::vector<Segment>& segments, std::size_t k, dou
   };
   // The longer the list, the more rows enter it only to be dropped. A sample of the blocks suggests
   // a floor that spares most of them; if too few rows reach that, the scan starts over.
-  constexpr std::size_t kSampling = 32;
-  if (const std::size_t rows = count_rows(segments); k >= 500 && rows / 50 >= k) {
+  constexpr std::size_t kSampling = 32, kLongList = 500, kLeastRowsPerMatch = 50;
+  if (const std::size_t rows = count_rows(segments);
+      k >= kLongList && rows / kLeastRowsPerMatch >= k) {
     const std::size_t wanted = 2 * k / kSampling;
     const auto run_some = [&](std::size_t index, std::size_t first, std::size_t count, Best& best) {
       if ((first / kScanBlock + index) % kSampling == 0) {
@@ -219,7 +217,7 @@ std::vector<Match> scan(const std::vector<Segment>& segments, std::size_t k, dou
 
 std::vector<Match> score_all(const std::vector<Segment>& segments, std::size_t k, double min_score,
                              const Execution& execution, const RowScorer& score_row) {
-  return each_block(segments, 512, Best(k, min_score), execution,
+  return each_block(segments, kRowGrain, Best(k, min_score), execution,
                     [&](std::size_t index, std::size_t first, std::size_t count, Best& best) {
                       for (std::size_t row = first; row < first + count; ++row) {
                         if (is_allowed(segments[index], row)) {
@@ -232,12 +230,11 @@ std::vector<Match> score_all(const std::vector<Segment>& segments, std::size_t k
 std::vector<Match> rescore(const std::vector<Segment>& segments,
                            const std::vector<Match>& shortlist, std::size_t k, double min_score,
                            const Execution& execution, const RowScorer& score_row) {
-  constexpr std::size_t kGrain = 512;
   const std::size_t size = shortlist.size();
-  return gather((size + kGrain - 1) / kGrain, Best(k, min_score), execution,
+  return gather((size + kRowGrain - 1) / kRowGrain, Best(k, min_score), execution,
                 [&](std::size_t task, Best& best, const Worker& worker) {
                   checkpoint(worker.execution);
-                  for (std::size_t i = task * kGrain; i < std::min(size, (task + 1) * kGrain);
+                  for (std::size_t i = task * kRowGrain; i < std::min(size, (task + 1) * kRowGrain);
                        ++i) {
                     const Match& match = shortlist[i];
                     best.offer({match.segment, match.row,

@@ -31,12 +31,16 @@ const Part* checked(const Segment& segment, const Part* parts, std::size_t count
   return parts;
 }
 
+inline bool is_allowed(const Segment& segment, std::size_t row) {
+  return segment.allowed == nullptr || segment.allowed[row] != 0;
+}
+
 /// Calls visit(segment's number, row) for each allowed row, in order.
 template <class Visit>
 void each_allowed(const std::vector<Segment>& segments, Visit visit) {
   for (std::size_t i = 0; i < segments.size(); ++i) {
     for (std::size_t row = 0; row < segments[i].size; ++row) {
-      if (segments[i].allowed == nullptr || segments[i].allowed[row] != 0) {
+      if (is_allowed(segments[i], row)) {
         visit(i, row);
       }
     }

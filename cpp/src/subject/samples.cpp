@@ -28,7 +28,7 @@ constexpr float kRimDoubt = 5, kRimDoubtInScenes = 12;
 constexpr double kColorfulBackdrop = 20, kSpillCosine = 0.94, kSpillChroma = 0.15, kMostSpill = 1.2;
 constexpr float kSpillWeight = 0.25F;
 
-struct Sample {
+struct SubjectPixel {
   float x, y, weight;
   Pixel color;
   bool between;  // Unlike both its neighbors, across or down.
@@ -51,10 +51,10 @@ std::vector<std::uint8_t> coverage_of(const Thumbnail& picture,
 
 // One from each square of `step` pixels, at places that stripes cannot keep time with. Adds the
 // weight of those in flat fills to `flat`.
-std::vector<Sample> take_samples(const Thumbnail& picture, const std::uint8_t* coverage,
-                                 std::ptrdiff_t step, float& flat) {
+std::vector<SubjectPixel> take_samples(const Thumbnail& picture, const std::uint8_t* coverage,
+                                       std::ptrdiff_t step, float& flat) {
   const std::ptrdiff_t width = picture.width, height = picture.height;
-  std::vector<Sample> samples;
+  std::vector<SubjectPixel> samples;
   samples.reserve(static_cast<std::size_t>(2 * kSamples));
   for (std::ptrdiff_t top = 0, shift = 0; top < height; top += step, shift = (shift + 1) % step) {
     for (std::ptrdiff_t x = shift, down = 0; x < width; x += step) {
@@ -83,9 +83,9 @@ std::vector<Sample> take_samples(const Thumbnail& picture, const std::uint8_t* c
 // Where the samples lie along one axis.
 class Spread {
  public:
-  Spread(const std::vector<Sample>& samples, float Sample::* axis) {
+  Spread(const std::vector<SubjectPixel>& samples, float SubjectPixel::* axis) {
     double total = 0, sum = 0, squares = 0;
-    for (const Sample& sample : samples) {
+    for (const SubjectPixel& sample : samples) {
       total += sample.weight;
       sum += double{sample.weight} * sample.*axis;
       squares += double{sample.weight} * sample.*axis * sample.*axis;
@@ -101,15 +101,15 @@ class Spread {
   float mean_, scale_;
 };
 
-std::vector<Group> group(const std::vector<Sample>& samples, const Thumbnail& picture,
+std::vector<Group> group(const std::vector<SubjectPixel>& samples, const Thumbnail& picture,
                          bool backdrop) {
-  const Spread across(samples, &Sample::x), down(samples, &Sample::y);
+  const Spread across(samples, &SubjectPixel::x), down(samples, &SubjectPixel::y);
   const auto on_rim = [](float place, std::ptrdiff_t size) {
     return std::min(place + 1, static_cast<float>(size) - place) * kRimPart <= size;
   };
   std::vector<Group> groups;
   std::vector<std::uint16_t> numbers(1 << 12);  // From 1.
-  for (const Sample& sample : samples) {
+  for (const SubjectPixel& sample : samples) {
     const Pixel color = sample.color;
     std::uint16_t& number =
         numbers[(color >> 4 & 0xf) | (color >> 8 & 0xf0) | (color >> 12 & 0xf00)];
@@ -174,15 +174,15 @@ SubjectSamples sample_subject(const Thumbnail& picture) {
 
   float flat = 0;
   const auto step = static_cast<std::ptrdiff_t>(std::sqrt(pixels / kSamples) + 0.5);
-  std::vector<Sample> samples =
+  std::vector<SubjectPixel> samples =
       take_samples(picture, coverage.data(), std::max<std::ptrdiff_t>(step, 1), flat);
   if (samples.empty()) {  // The subject is a pattern that the steps passed over.
     samples = take_samples(picture, coverage.data(), 1, flat);
   }
-  const auto add_weight = [](float sum, const Sample& sample) { return sum + sample.weight; };
+  const auto add_weight = [](float sum, const SubjectPixel& sample) { return sum + sample.weight; };
   subject.drawn =
       flat > kDrawnShare * std::accumulate(samples.begin(), samples.end(), 0.0F, add_weight);
-  for (Sample& sample : samples) {
+  for (SubjectPixel& sample : samples) {
     sample.weight *= subject.drawn && sample.between ? kBlendWeight : 1;
   }
   const std::vector<Group> groups = group(samples, picture, subject.backdrop);

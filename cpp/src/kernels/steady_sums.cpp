@@ -1,4 +1,4 @@
-#include "kernels/matching.hpp"
+#include "kernels/steady_sums.hpp"
 
 #include "kernels/cie94.hpp"
 #include "kernels/simd/vectors.hpp"
@@ -29,10 +29,10 @@ void add_rows(const float* __restrict rows, const float* weights, std::size_t co
   }
 }
 
-constexpr MatchingKernels kKernels = {steady_density, add_rows};
+constexpr SteadySumKernels kKernels = {steady_density, add_rows};
 
 }  // namespace
 
-const MatchingKernels MatchingKernels::COLORHIST_LEVEL = kKernels;
+const SteadySumKernels SteadySumKernels::COLORHIST_LEVEL = kKernels;
 
 }  // namespace colorhist::detail

@@ -5,7 +5,7 @@
 
 namespace colorhist::detail {
 
-struct MatchingKernels {
+struct SteadySumKernels {
   /// Like ProximityKernels::density, but with the same bits at every level, and no pruning.
   void (*steady_density)(const ColorPlanes& points, const ColorPlanes& centers,
                          const float* weights, float radius, float* values);
@@ -14,7 +14,7 @@ struct MatchingKernels {
   void (*add_rows)(const float* rows, const float* weights, std::size_t count, std::size_t width,
                    float* sums);
 
-  static const MatchingKernels baseline, avx2, avx512;
+  static const SteadySumKernels baseline, avx2, avx512;
 };
 
 }  // namespace colorhist::detail
