@@ -19,7 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import colorhist as ch
-from internals import COLUMNS, Segment, pack, unpack
+from internals import COLUMNS, SegmentView, pack, unpack
 
 CACHE = Path(os.environ.get("COLORHIST_BENCH_CACHE", "build/bench-cache"))
 PART = 50_000
@@ -64,7 +64,7 @@ def _part(number: int) -> Path:
     return folder
 
 
-def segments(count: int, names: tuple[str, ...] = tuple(COLUMNS)) -> list[Segment]:
+def segments(count: int, names: tuple[str, ...] = tuple(COLUMNS)) -> list[SegmentView]:
     """The first `count` descriptors, memory-mapped."""
     return [
         {

@@ -12,7 +12,7 @@ from colorhist._api.vocabulary import (
     typical_color,
 )
 from colorhist._core import COLOR_WORDS
-from colorhist._descriptor import COLUMNS, Segment, describe_file, pack, unpack, wrap_descriptor
+from colorhist._descriptor import COLUMNS, SegmentView, describe_file, pack, unpack, wrap_descriptor
 from colorhist._support import budget
 from colorhist._support.batch import map_images
 from colorhist._support.spelling import extended, plain

@@ -20,7 +20,7 @@ from colorhist.reading import ImageLike, Picture, load_picture
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-Segment: TypeAlias = Mapping[str, Any]
+SegmentView: TypeAlias = Mapping[str, Any]
 """Descriptors as a uint8 array for each of COLUMNS, with a row for each image. Any bytes are safe.
 
 The arrays of an index come with their CheckedBlocks, under "blocks".
@@ -173,14 +173,14 @@ def descriptors(
 
 
 def pack(items: Iterable[Descriptor]) -> dict[str, NDArray[np.uint8]]:
-    """The descriptors as a Segment."""
+    """The descriptors as a SegmentView."""
     data = b"".join(item._described.to_bytes() for item in items)
     rows = np.frombuffer(data, np.uint8).reshape(-1, sum(COLUMNS.values()))
     parts = np.split(rows, np.cumsum(list(COLUMNS.values()))[:-1], axis=1)
     return {name: part.copy() for name, part in zip(COLUMNS, parts, strict=True)}
 
 
-def unpack(segment: Segment, row: int) -> Descriptor:
-    """The descriptor in a row of a Segment."""
+def unpack(segment: SegmentView, row: int) -> Descriptor:
+    """The descriptor in a row of a SegmentView."""
     data = b"".join(segment[name][row].tobytes() for name in COLUMNS)
     return wrap_descriptor(_core.Descriptor(_core.DESCRIPTOR_VERSION, data))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from colorhist import _core
 from colorhist._api.vocabulary import Rgb, name_or_value
-from colorhist._descriptor import Segment
+from colorhist._descriptor import SegmentView
 from colorhist._histogram import Histogram
 from colorhist._support.arguments import flag, real, thread_count
 from colorhist.errors import ArgumentError
@@ -26,7 +26,7 @@ def amounts_in(histogram: Histogram) -> dict[str, float]:
 
 
 def search_colors(
-    segments: Sequence[Segment],
+    segments: Sequence[SegmentView],
     colors: ColorShares,
     *,
     subject: bool = False,

@@ -6,7 +6,7 @@ from typing import TypeAlias, cast
 
 from colorhist import _core
 from colorhist._api.extract import ChannelOrder
-from colorhist._descriptor import Descriptor, Segment
+from colorhist._descriptor import Descriptor, SegmentView
 from colorhist._histogram import Histogram, unwrap
 from colorhist._support.arguments import flag, thread_count
 from colorhist._support.batch import map_images
@@ -38,7 +38,7 @@ def _looks(
 
 
 def search(
-    segments: Sequence[Segment],
+    segments: Sequence[SegmentView],
     query: ImageLike | Descriptor | Histogram,
     *,
     k: int = 10,

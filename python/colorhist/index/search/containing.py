@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from colorhist import _core
 from colorhist._api.color import ColorLike
 from colorhist._api.vocabulary import Rgb, default_share, name_or_value
-from colorhist._descriptor import Segment
+from colorhist._descriptor import SegmentView
 from colorhist._support.arguments import flag, listed, real, thread_count
 from colorhist.errors import ArgumentError
 from colorhist.index.search.matches import Allowed, Mask, Matches, limits, native_segments
@@ -70,7 +70,7 @@ def _query(
 
 
 def meeting(
-    segments: Sequence[Segment],
+    segments: Sequence[SegmentView],
     allowed: Allowed,
     containing: ColorShares | None,
     exclude: ColorShares | None = None,
@@ -88,7 +88,7 @@ def meeting(
 
 
 def count_containing(
-    segments: Sequence[Segment],
+    segments: Sequence[SegmentView],
     allowed: Allowed,
     conditions: Iterable[ColorShares],
     tolerance: float = 10.0,
@@ -106,7 +106,7 @@ def count_containing(
 
 
 def search_containing(
-    segments: Sequence[Segment],
+    segments: Sequence[SegmentView],
     colors: ColorShares,
     *,
     exclude: ColorShares | None = None,

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from colorhist import _core
-from colorhist._descriptor import Descriptor, Segment
+from colorhist._descriptor import Descriptor, SegmentView
 from colorhist._support.arguments import flag, real, thread_count
 from colorhist.index.keys import Id
 from colorhist.index.search.matches import Allowed, Matches, limits, native_segments
@@ -77,7 +77,7 @@ class Duplicates:
 
 
 def search_copies(
-    segments: Sequence[Segment],
+    segments: Sequence[SegmentView],
     query: Descriptor,
     *,
     k: int,

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from colorhist import _core
-from colorhist._descriptor import Segment
+from colorhist._descriptor import SegmentView
 from colorhist._support.arguments import integer, real
 from colorhist.errors import ArgumentError
 
@@ -29,15 +29,15 @@ class Matches(NamedTuple):
     """For each wanted color, as it was given, how much of it each row has."""
 
 
-class Prepared(list[Segment]):
+class Prepared(list[SegmentView]):
     """Segments that the core has checked once, for many searches."""
 
-    def __init__(self, segments: Iterable[Segment]) -> None:
+    def __init__(self, segments: Iterable[SegmentView]) -> None:
         super().__init__(segments)
         self.native = _core.Segments([dict(segment) for segment in self])
 
 
-def native_segments(segments: Sequence[Segment], allowed: Allowed) -> _core.Segments:
+def native_segments(segments: Sequence[SegmentView], allowed: Allowed) -> _core.Segments:
     """The core's checked view of the segments."""
     native = (segments if isinstance(segments, Prepared) else Prepared(segments)).native
     return native if allowed is None else native.where(list(allowed))

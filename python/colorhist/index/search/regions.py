@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from colorhist import _core
 from colorhist._api.extract import ChannelOrder
-from colorhist._descriptor import Descriptor, Segment, describe
+from colorhist._descriptor import Descriptor, SegmentView, describe
 from colorhist._support.arguments import flag, thread_count
 from colorhist.index.search.matches import Allowed, Matches, limits, native_segments
 from colorhist.reading import ImageLike
 
 
 def search_region(
-    segments: Sequence[Segment],
+    segments: Sequence[SegmentView],
     query: ImageLike | Descriptor,
     *,
     k: int = 10,
