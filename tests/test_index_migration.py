@@ -80,6 +80,11 @@ def test_histograms_keep_their_values():
     assert unpickled("histogram") == ch.Histogram.from_dict(VALUES["histogram"])
 
 
+def test_a_pickled_report():
+    data = b"ccolorhist.index.update\nUpdateReport\n(I1\nI2\nI3\nI4\n(dtR."
+    assert pickle.loads(data).unchanged == 4
+
+
 def test_a_pickled_index(path, stored, monkeypatch):
     monkeypatch.chdir(path.parent)
     with unpickled("index") as index:

@@ -8,6 +8,6 @@ from colorhist.index.hits import Hit, Hits
 from colorhist.index.index import Index
 from colorhist.index.repair import RepairReport
 from colorhist.index.search.copies import Duplicates, Pair
-from colorhist.index.sync.update import UpdateReport
+from colorhist.index.update import UpdateReport
 
 __all__ = ["Duplicates", "Hit", "Hits", "Index", "Pair", "RepairReport", "UpdateReport"]

@@ -25,7 +25,8 @@ from colorhist.index.storage.locks import WriterLock
 from colorhist.index.storage.store import Store
 from colorhist.index.storage.writer import Writer, migrate, write
 from colorhist.index.sync.records import Quality
-from colorhist.index.sync.update import Progress, Update, UpdateReport
+from colorhist.index.sync.update import Progress, Update
+from colorhist.index.update import UpdateReport
 from colorhist.reading import ImageLike
 
 if TYPE_CHECKING:

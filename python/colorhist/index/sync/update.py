@@ -21,6 +21,7 @@ from colorhist.index.sync.changes import Changes, reason
 from colorhist.index.sync.records import Quality, Record
 from colorhist.index.sync.stamps import Stamp, settled_stamp
 from colorhist.index.sync.worker import Reading, file_digest, read_file
+from colorhist.index.update import UpdateReport
 from colorhist.reading.failures import failure
 
 if TYPE_CHECKING:
@@ -32,17 +33,6 @@ Progress: TypeAlias = Callable[[int, int | None], object]
 _BATCH_FILES, _BATCH_SECONDS = 1024, 1.0
 _LOOKED_UP_AT_ONCE = 256
 _REMOVED_AT_ONCE = 65536
-
-
-class UpdateReport(NamedTuple):
-    """How many images `Index.update` added, updated, removed and left alone, and what failed."""
-
-    added: int
-    updated: int
-    removed: int
-    unchanged: int
-    failed: dict[str, str]
-    """By path, why each file or folder could not be read, on this run or an earlier one."""
 
 
 class _File(NamedTuple):
