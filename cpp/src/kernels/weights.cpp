@@ -110,6 +110,10 @@ void entropy(const Label* const* rows, std::size_t count, float* weights) {
 using Shorts = Vector<std::int16_t>;
 constexpr std::size_t kShorts = sizeof(Shorts) / sizeof(std::int16_t);
 constexpr int kHalves = kShorts / kLanes;
+/// Few enough that their counts are still in the first cache when they are weighed.
+constexpr std::size_t kSquaresAtOnce = 128;
+/// How far squares reach past their first column, in whole vectors.
+constexpr std::size_t kAhead = ((kLargestSquare - 2) / kShorts + 1) * kShorts;
 
 /// -1 in the lanes that are equal, and else 0.
 inline Shorts same(Shorts x, Shorts y) { return x == y ? splat<std::int16_t>(-1) : Shorts{}; }
@@ -140,6 +144,17 @@ COLORHIST_INLINE inline void store_halves(float* to, HalfAt half_at) {
 #endif
 }
 
+/// How many places in column x have `label`.
+template <int Side>
+COLORHIST_INLINE inline Shorts in_column(const Squares& squares, std::size_t x, Shorts label) {
+  Shorts found{};
+  COLORHIST_UNROLL
+  for (int row = 0; row < Side; ++row) {
+    found -= same(label, load<Shorts>(squares.labels[row] + x));
+  }
+  return found;
+}
+
 // A pixel is in Side squares, which between them cover 2 Side - 1 columns. `gain(k)` is what column
 // k, counted from the pixel's own, adds to its count in each square that has that column.
 template <int Side, bool Fresh, class Gain>
@@ -163,78 +178,65 @@ template <int Side>
 void move_down(const Squares squares, std::size_t start, std::size_t end) {
   const ShortLabel* const entered = squares.labels[Side - 1];
   for (std::size_t x = start; x < end; x += kShorts) {
+    // Every row reads these, and copies do not straddle cache lines.
+    Shorts lost[2 * Side - 1], won[2 * Side - 1];
+    COLORHIST_UNROLL
+    for (int k = 0; k < 2 * Side - 1; ++k) {
+      lost[k] = load<Shorts>(squares.left + x + k - (Side - 1));
+      won[k] = load<Shorts>(entered + x + k - (Side - 1));
+    }
     for (int row = 0; row < Side - 1; ++row) {
       const auto own = load<Shorts>(squares.labels[row] + x);
       add_columns<Side, false>(squares.counts[row] + x, squares.stride, [&](int k) -> Shorts {
-        return same(own, load<Shorts>(squares.left + x + k)) -
-               same(own, load<Shorts>(entered + x + k));
+        return same(own, lost[Side - 1 + k]) - same(own, won[Side - 1 + k]);
       });
     }
   }
   for (std::size_t x = start; x < end; x += kShorts) {
     const auto own = load<Shorts>(entered + x);
-    add_columns<Side, true>(squares.counts[Side - 1] + x, squares.stride, [&](int k) {
-      Shorts found{};
-      COLORHIST_UNROLL
-      for (int row = 0; row < Side; ++row) {
-        found -= same(own, load<Shorts>(squares.labels[row] + x + k));
-      }
-      return found;
-    });
+    add_columns<Side, true>(squares.counts[Side - 1] + x, squares.stride,
+                            [&](int k) { return in_column<Side>(squares, x + k, own); });
   }
 }
 
-// The places of a vector of squares, by row and column.
-template <int Side, bool Hidden>
-struct Places {
-  /// -1 where a place counts toward the center's bin.
-  Shorts with_center(int row, int column) const {
-    const auto label = load<Shorts>(squares.labels[row] + x + column);
-    const Shorts equal = same(label, load<Shorts>(squares.labels[Side / 2] + x + Side / 2));
-    return Hidden ? equal | same(label, splat<ShortLabel>(kHidden)) : equal;
-  }
+inline Floats times_log(Floats n) { return n * log(max(n, splat(1.0F))); }
 
-  Shorts center_count() const {
-    Shorts found{};
-    for (int row = 0; row < Side; ++row) {
-      COLORHIST_UNROLL
-      for (int column = 0; column < Side; ++column) {
-        found -= with_center(row, column);
-      }
-    }
-    return found;
-  }
-
-  /// The kept counts take hidden pixels for one more bin, which here joins the center's.
-  Shorts count(int row, int column, Shorts center) const {
-    const auto kept = load<Shorts>(squares.counts[row] + column * squares.stride + x + column);
-    return !Hidden ? kept : with_center(row, column) != 0 ? center : kept;
-  }
-
-  const Squares& squares;
-  std::size_t x;
-};
-
-template <int Side, bool Fuzzy, bool Entropy, bool Hidden>
+template <int Side, bool Fuzzy, bool Entropy>
 void weigh_squares(const Squares squares, std::size_t start, std::size_t end, float* weights) {
-  constexpr int kArea = Side * Side, kMiddle = Side / 2;
+  constexpr int kArea = Side * Side;
+  std::int16_t hidden_in_column[kSquaresAtOnce + kPadding];
+  for (std::size_t x = start; squares.hidden && x < end + kAhead; x += kShorts) {
+    store(hidden_in_column + (x - start), in_column<Side>(squares, x, splat<ShortLabel>(kHidden)));
+  }
   for (std::size_t x = start; x < end; x += kShorts) {
-    const Places<Side, Hidden> places{squares, x};
-    const Shorts own = Hidden || !(Fuzzy || Entropy) ? places.center_count()
-                                                     : places.count(kMiddle, kMiddle, Shorts{});
+    const auto count_at = [&](int place) {
+      return load<Shorts>(squares.counts[place / Side] + place % Side * (squares.stride + 1) + x);
+    };
+    // The counts take hidden pixels for one more bin, which has yet to join the center's.
+    const auto center = load<Shorts>(squares.labels[Side / 2] + x + Side / 2);
+    Shorts shown = Fuzzy || Entropy ? count_at(kArea / 2) : Shorts{}, hidden{};
+    for (int k = 0; !(Fuzzy || Entropy) && k < Side; ++k) {
+      shown += in_column<Side>(squares, x + k, center);
+    }
+    for (int k = 0; squares.hidden && k < Side; ++k) {
+      hidden += load<Shorts>(hidden_in_column + (x - start) + k);
+    }
+    const Shorts own = shown + hidden;
+    const bool joins =
+        squares.hidden && true_lanes(half_of(hidden, 0) + half_of(hidden, 1) > 0.0F) != 0;
+
     // Π N over 49 places is too large for a float, so it is kept as two factors, scaled down.
     constexpr float kScale = 0x1p-16F, kLogOfScales = -32 * 0.69314718F;
     Floats factors[kHalves][2];
     for (int half = 0; half < kHalves; ++half) {
-      factors[half][0] = half_of(own, half) * kScale;
+      factors[half][0] = half_of(shown, half) * kScale;
       factors[half][1] = splat(kScale);
     }
     Shorts top = Fuzzy ? own : splat<std::int16_t>(Entropy ? kArea : 1);
     if constexpr (Fuzzy || Entropy) {
       COLORHIST_UNROLL
       for (int k = 0; k < kArea / 2; ++k) {
-        const Shorts one = places.count(k / Side, k % Side, own);
-        const Shorts opposite = places.count(Side - 1 - k / Side, Side - 1 - k % Side, own);
+        const Shorts one = count_at(k), opposite = count_at(kArea - 1 - k);
         top = Fuzzy ? max(top, max(one, opposite)) : top;
         COLORHIST_UNROLL
         for (int half = 0; half < kHalves; ++half) {
@@ -245,8 +247,12 @@ void weigh_squares(const Squares squares, std::size_t start, std::size_t end, fl
     store_halves(weights + x, [&](int half) COLORHIST_INLINE {
       const Floats n = half_of(top, half);
       if constexpr (Entropy) {
-        const Floats gap =
+        Floats gap =
             log(n) * float{kArea} + kLogOfScales - (log(factors[half][0]) + log(factors[half][1]));
+        if (joins) {
+          gap -= times_log(half_of(own, half)) - times_log(half_of(shown, half)) -
+                 times_log(half_of(hidden, half));
+        }
         // Equal counts must give exactly 0, and any others give at least ln 2.
         return gap > 0.5F ? gap / (n * log(splat(float{kArea}))) : Floats{};
       } else {
@@ -258,16 +264,13 @@ void weigh_squares(const Squares squares, std::size_t start, std::size_t end, fl
 
 template <int Side, bool Fuzzy, bool Entropy>
 void from_squares(const Squares& squares, std::size_t count, float* weights) {
-  // A block's counts are still in the first cache when they are weighed.
-  constexpr std::size_t kBlock = 128, kAhead = (Side - 2) / kShorts * kShorts + kShorts;
-  for (std::size_t start = 0; start < count; start += kBlock) {
-    const std::size_t end = min(start + kBlock, count);
+  for (std::size_t start = 0; start < count; start += kSquaresAtOnce) {
+    const std::size_t end = min(start + kSquaresAtOnce, count);
     if constexpr (Fuzzy || Entropy) {
       move_down<Side>(squares, start == 0 ? 0 : start + kAhead, end + kAhead);
     }
     if (weights != nullptr) {
-      (squares.hidden ? weigh_squares<Side, Fuzzy, Entropy, true>
-                      : weigh_squares<Side, Fuzzy, Entropy, false>)(squares, start, end, weights);
+      weigh_squares<Side, Fuzzy, Entropy>(squares, start, end, weights);
     }
   }
 }

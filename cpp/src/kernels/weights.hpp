@@ -22,7 +22,7 @@ constexpr std::size_t kMostShortLabels = 0xffff;  // kHidden is the other one.
 /// Each row of labels has kPadding more on both sides, which may hold anything.
 struct Squares {
   int side;
-  bool hidden;                               ///< Whether any label may be kHidden.
+  bool hidden;  ///< Whether any label may be kHidden. A hidden pixel gets some finite weight.
   const ShortLabel* left;                    ///< The row that has just left.
   const ShortLabel* labels[kLargestSquare];  ///< From the top. The last has just entered.
   /// For each row, at j * stride + x: how many places have the label of its pixel x, in the square
