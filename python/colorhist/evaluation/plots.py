@@ -49,8 +49,7 @@ def _style(name: str, position: int, chart: Chart) -> dict[str, Any]:
         "markerfacecolor": None if baseline else "none",
         "linestyle": "none" if chart.scatter else "-" if method == name else "--",
         "linewidth": 3 if baseline else 1.2,
-        # Under the others, so that one that equals it still shows.
-        "zorder": 2 if baseline else 3,
+        "zorder": 3 if baseline else 2,
     }
 
 
