@@ -8,6 +8,7 @@ validation:
 theme:
   name: readthedocs
   highlightjs: false
+extra_css: [site.css]
 plugins:
   - search
   - mkdocstrings:
@@ -17,10 +18,12 @@ plugins:
           options:
             docstring_options:
               warnings: false
+            filters: ["!^_", "^__(contains|getitem|iter|len)__$"]
             heading_level: 3
             inherited_members: true
             members_order: alphabetical
             merge_init_into_class: true
+            show_if_no_docstring: true
             show_root_toc_entry: false
             show_source: false
 nav:
