@@ -45,6 +45,7 @@ void time_everything(const ImageView& image) {
   report("quantize", [&] { quantize(image, bins, labels.data(), serial); });
   report("palette", [&] { palette(image, {8, false, {}}, serial); });
   report("describe", [&] { describe(image, {}, serial); });
+  report("subject_colors", [&] { subject_colors(image, {}, serial); });
   report("similarity", [&] { similarity(bins, few); });
 }
 

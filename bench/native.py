@@ -31,6 +31,7 @@ def times(path: Path) -> dict[str, list[str]]:
         "quantize": partial(ch.quantize, image, bins, threads=1),
         "palette": partial(ch.palette, image, n=8, threads=1),
         "describe": partial(ch.describe, image, threads=1),
+        "subject_colors": partial(ch.subject_colors, image, threads=1),
         "similarity": partial(ch.similarity, bins, few),
     }
     rounds = 3 + 10**8 // image.size

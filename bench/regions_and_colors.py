@@ -1,4 +1,4 @@
-"""Times search_region on 100,000 images and the color searches on a million, beside faiss.
+"""Times search_region and the color searches on a million images, beside faiss.
 
 python bench/regions_and_colors.py [regions] [colors] [containing] [recall]
 """
@@ -57,12 +57,12 @@ def peer_time():
 
 
 def region_rows(peer):
-    for count, exact in ((10_000, False), (100_000, False), (10_000, True)):
-        queries = region_queries(8)
-        find = partial(search_region, segments(count), exact=exact, threads=1)
+    for count in (10_000, 100_000, MILLION):
+        queries = region_queries(12)
+        find = partial(search_region, segments(count), threads=1)
         time = race({"ours": each(find, queries)}, rounds=2)["ours"] / len(queries)
-        name = f"`search_region`{', exact' * exact}, {count:,} images"
-        yield name, duration(time), f"{time / peer:.2f}"
+        name = f"`search_region`, {count:,} images"
+        yield name, duration(time), f"{peer / time:.2f}×"
 
 
 def color_rows(peer):
@@ -70,7 +70,7 @@ def color_rows(peer):
     for text in COLORS:
         job = partial(search_colors, rows, parse_amounts([text]), threads=1)
         time = race({"ours": job})["ours"]
-        yield f"`search_colors`, {text}", duration(time), f"{time / peer:.2f}"
+        yield f"`search_colors`, {text}", duration(time), f"{peer / time:.2f}×"
 
 
 def containing_rows(peer):
@@ -79,15 +79,15 @@ def containing_rows(peer):
         job = partial(search_containing, rows, colors, exclude=exclude, threads=1)
         time = race({"ours": job})["ours"]
         name = f"`{colors}`" + (f" without `{exclude}`" if exclude else "")
-        yield name, duration(time), f"{time / peer:.2f}"
+        yield name, duration(time), f"{peer / time:.2f}×"
 
 
 def recall():
-    rows, found = segments(100_000), []
-    for query in region_queries(40):
+    rows, found = segments(MILLION), []
+    for query in region_queries(12):
         fast, exact = (search_region(rows, query, exact=x, threads=1) for x in (False, True))
         found.append(np.mean(fast.scores[:10] >= exact.scores[9]))
-    return f"Recall of the exact top 10 among 100,000 images: {np.mean(found):.3f}"
+    return f"Recall of the exact top 10 among a million images: {np.mean(found):.3f}"
 
 
 if __name__ == "__main__":
@@ -96,8 +96,6 @@ if __name__ == "__main__":
     if timed := [tables[name] for name in chosen if name in tables]:
         peer = peer_time()
         print(f"faiss on a million: {duration(peer)}")
-        print_table(
-            ("Search", "Time", "Over faiss's"), (row for rows in timed for row in rows(peer))
-        )
+        print_table(("Search", "Time", "Speedup"), (row for rows in timed for row in rows(peer)))
     if "recall" in chosen:
         print(recall())

@@ -1,12 +1,8 @@
-"""How well search_region finds pasted photos, and pasted objects that have been changed."""
+"""How well search_region finds pasted objects that have been changed."""
 
 from harness import photos, print_table  # isort: skip
 
 import io
-import os
-import sys
-from fractions import Fraction
-from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageEnhance
@@ -30,15 +26,6 @@ def measure(name, queries, images, labels, boxes):
         found_boxes[found.rows[relevant]] = found.boxes[relevant]
     precision = ev.mean_average_precision(scores, labels, query_labels=range(len(queries)))
     return name, f"{precision:.3f}", f"{np.mean(ev.box_overlap(found_boxes, boxes) >= 0.5):.1%}"
-
-
-def composite_rows():
-    folder = Path(os.environ["COLORHIST_DATA"], "bsds")
-    original = ev.original_composites(folder, scale=0.25)
-    scales = (Fraction(n, 4) for n in (1, 2, 3))
-    tests = {f"Original, at {scale}": original.at_scale(float(scale)) for scale in scales}
-    for name, test in (tests | {"Hard": ev.hard_composites(folder)}).items():
-        yield measure(name, test.queries, test, test.labels, test.boxes)
 
 
 def scaled(image, across, down):
@@ -101,6 +88,4 @@ def changed_rows():
 
 
 if __name__ == "__main__":
-    tables = {"composites": composite_rows, "changes": changed_rows}
-    for table in sys.argv[1:] or tables:
-        print_table(("Test", "mAP", "Boxes with IoU ≥ 0.5"), tables[table]())
+    print_table(("Test", "mAP", "Boxes with IoU ≥ 0.5"), changed_rows())

@@ -1,4 +1,4 @@
-"""Search by example and by mix, from 10,000 to a million images, beside faiss. One thread.
+"""Search by example and by histogram, from 10,000 to a million images, beside faiss. One thread.
 
     python bench/search.py [cost] [speed] [recall] [memory] [faiss]
 
@@ -37,16 +37,6 @@ PEERS = {
         ]
     },
 }
-MIXES = [
-    ch.Histogram.from_colors(colors)
-    for colors in (
-        {"navy": 0.7, "gold": 0.3},
-        {"#c00": 1},
-        {"white": 0.5, "black": 0.5},
-        {"forestgreen": 0.4, "skyblue": 0.4, "tan": 0.2},
-        {"gray": 0.9, "orange": 0.1},
-    )
-]
 
 
 def query_photos(count: int) -> list[collection.Image]:
@@ -80,16 +70,20 @@ def our_recall(index: ch.Index, queries: Sequence[Any]) -> float:
 
 
 def cost() -> None:
-    def opencv(path: object) -> None:
-        lab = cv2.cvtColor(cv2.imread(str(path)), cv2.COLOR_BGR2Lab)
+    def opencv(path: object, flag: int) -> None:
+        lab = cv2.cvtColor(cv2.imread(str(path), flag), cv2.COLOR_BGR2Lab)
         cv2.calcHist([lab], [0, 1, 2], None, [8, 8, 8], [0, 256] * 3)
 
-    def row(name: str, paths: Sequence[object]) -> list[str]:
-        jobs = {"ours": each(partial(ch.describe, threads=1), paths), "peer": each(opencv, paths)}
+    def row(name: str, paths: Sequence[object], flag: int) -> list[str]:
+        peer = each(partial(opencv, flag=flag), paths)
+        jobs = {"ours": each(partial(ch.describe, threads=1), paths), "peer": peer}
         ours, theirs = (seconds / len(paths) for seconds in race(jobs, rounds=3).values())
         return [name, duration(ours), duration(theirs), f"{ours / theirs:.2f}"]
 
-    rows = row("384×256 JPEG", photos("wang", 200)), row("8–12 megapixel JPEG", photos("large"))
+    rows = [
+        row("384×256 JPEG", photos("wang", 200), cv2.IMREAD_COLOR),
+        row("8–12 megapixel JPEG, both at an eighth", photos("large"), cv2.IMREAD_REDUCED_COLOR_8),
+    ]
     print_table(("File", "`describe`", "OpenCV", "Ratio"), rows)
 
     histograms, described = (f(photos("wang", 200)) for f in (ch.histograms, ch.descriptors))
@@ -120,8 +114,11 @@ def speed() -> None:
             "`search(descriptor)`": (find, described),
             "`search(image, expand=True)`": (partial(find, expand=True), images),
             "`search(image, exact=True)`": (partial(find, exact=True), images[:1]),
-            "`search(mix)`, typed colors": (find, MIXES),
-            "`search(mix)`, a photo's histogram": (find, ch.histograms(images[::2])),
+            "`search(descriptor, containing=)`": (
+                partial(find, containing={"red": 0.05}),
+                described,
+            ),
+            "`search(histogram)`": (find, ch.histograms(images[::2])),
         }
         best = race({name: each(*job) for name, job in jobs.items()}, rounds=3)
         times = {name: best[name] / len(queries) for name, (_, queries) in jobs.items()}
@@ -137,7 +134,7 @@ def recall() -> None:
     queries: dict[str, Sequence[Any]] = {
         "50 held-out photos": ch.descriptors(query_photos(50)),
         "50 crops of held-out photos": ch.descriptors(collection.crops(50, 100, held_out=True)),
-        "10 mixes": MIXES + ch.histograms(query_photos(5)),
+        "10 histograms": ch.histograms(query_photos(10)),
     }
 
     def share(size: int, asked: Sequence[Any]) -> str:

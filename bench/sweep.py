@@ -63,6 +63,7 @@ def images() -> None:
         "`quantize`": partial(ch.quantize, histogram=bins),
         "`palette`": ch.palette,
         "with background": partial(ch.palette, background="auto"),
+        "`subject_colors`": ch.subject_colors,
     }
     calls = [partial(job, threads=1) for job in jobs.values()] + [ch.describe, ch.read_image]
     rows = ([name, *(best(partial(call, image)) for call in calls)] for name, image in odd_images())
