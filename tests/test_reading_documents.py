@@ -91,6 +91,13 @@ def test_jpeg_xl_with_a_profile_and_an_orientation():
     assert mean_gap(result, np.rot90(scene()[..., ::-1], -1)) < 2
 
 
+def test_lossy_jpeg_xl_in_hlg_is_refused_by_name():
+    size, depth, lossy, colors, hlg = "100000100", "00000100", "1", "000010100", "11000000"
+    bits = size + depth + lossy + colors + hlg
+    with pytest.raises(ImageError, match="lossy JPEG XL in HLG"):
+        read_image(b"\xff\x0a" + int(bits[::-1], 2).to_bytes(32, "little"))
+
+
 def test_a_jpeg_xl_animation():
     frames = np.stack((scene() * 0, scene(), noise(48, 64, 3)))
     assert gap(read_image(imagecodecs.jpegxl_encode(frames)), scene()) == 0

@@ -145,6 +145,8 @@ def _read_colors(bits: Bits, header: Header) -> None:
         if bits():
             header.space = Space(points, Curve(1e7 / max(bits(24), 1)))
         elif (code := _number(bits, *_ENUM)) in (PQ, HLG):
+            if is_lossy and code == HLG:  # it comes out far brighter or darker than its original
+                raise ImageError("lossy JPEG XL in HLG is not supported; convert it to AVIF")
             header.space = HdrSpace(points, code)
         else:
             header.space = Space(points, _CURVES[code])
