@@ -199,7 +199,7 @@ def test_a_palette_in_a_pipe_imports_nothing_it_does_not_need():
 
 
 def test_the_manuals_commands_run(cli, photos):
-    shutil.copytree(photos[0].parent, "examples/photos")
+    shutil.copytree(photos[0].parents[1], "examples")
     manual = (Path(__file__).parents[1] / "docs" / "cli.md").read_text("utf-8")
     lines = re.findall(r"^colorhist (.*)", manual, re.MULTILINE)
     assert len(lines) > 10
