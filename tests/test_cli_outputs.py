@@ -34,7 +34,9 @@ def shop(cli):
     stripes("shop/b.png", BLUE)
 
 
-@pytest.mark.parametrize("link", [None, os.link, os.symlink])
+@pytest.mark.parametrize(
+    "link", [None, os.link, os.symlink] if os.name == "posix" else [None, os.link]
+)
 @pytest.mark.parametrize("line", WRITERS)
 def test_an_image_is_replaced_only_by_force(cli, line, link):
     before = Path(stripes("photo" if link else "keep.png", GREEN)).read_bytes()

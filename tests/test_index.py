@@ -1,5 +1,6 @@
 """Adding, removing and searching, in memory and on disk alike."""
 
+import os
 import pickle
 import random
 import subprocess
@@ -241,7 +242,7 @@ def test_small_adds_are_compacted_at_a_bounded_cost(tmp_path, monkeypatch):
 
 
 def test_a_stored_index_reopens_and_pickles(tmp_path):
-    path = tmp_path / "new" / "100% #1? é.colorhist"
+    path = tmp_path / "new" / ("100% #1 é" if os.name == "nt" else "100% #1? é")
     with ch.Index(path) as index:
         add(index, range(20))
         index.remove(["id0019"])

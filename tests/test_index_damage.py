@@ -34,6 +34,7 @@ def path(sound, tmp_path):
 def sql(statement, *values):
     def run(path):
         with closing(sqlite3.connect(path / "catalog.sqlite")) as database, database:
+            database.execute("PRAGMA journal_mode = MEMORY")  # an open index may hold the journal
             database.execute(statement, values)
 
     return run

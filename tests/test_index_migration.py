@@ -1,6 +1,7 @@
 """What an earlier release stored opens whole. tests/fixtures/write.py made the files."""
 
 import errno
+import gc
 import json
 import os
 import pickle
@@ -57,6 +58,10 @@ def format_of(path):
         return database.execute("PRAGMA user_version").fetchone()[0]
 
 
+# The fixture's paths are POSIX, so on Windows they lie in no folder.
+IN_PHOTOS = {"folder": "/photos"} if os.name == "posix" else {"among": [f"/photos/{FILES[3]}"]}
+
+
 def answers(index):
     return [
         index.search(PHOTOS / "coffee_mirrored.jpg"),
@@ -64,7 +69,7 @@ def answers(index):
         index.search(ch.histogram(PHOTOS / "retina.jpg")),
         index.search_region(PHOTOS / "astronaut_suit.jpg"),
         index.search_containing({"blue": 0.3}, among=[42, "/photos/trip/rocket.jpg"]),
-        index.search_colors(["blue"], folder="/photos"),
+        index.search_colors(["blue"], **IN_PHOTOS),
     ]
 
 
@@ -214,6 +219,7 @@ def test_migration_survives_a_full_disk(path, stored, monkeypatch, room):
             found = answers(index)
     assert (len(segments(path)), len(old_segments(path))) == (3, 3 - room)
     assert format_of(path) == (FORMAT_VERSION if room else 1)
+    gc.collect()  # The error's traceback maps old segments, which Windows would then not delete.
     with ch.Index(path) as index:
         assert (answers(index), old_segments(path)) == (found, set())
 

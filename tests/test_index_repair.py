@@ -97,8 +97,12 @@ def test_without_a_catalog_the_newest_entries_win(path, folder, expected):
 def test_an_open_index_follows_the_repair(path, expected):
     with ch.Index(path) as index:
         flip(segments(path)[0], 1500)
-        ch.Index.repair(path)
-        assert len(index) == 40
+        if os.name == "nt":  # which replaces no open file
+            with pytest.raises(ch.StorageError, match="close it first"):
+                ch.Index.repair(path)
+        else:
+            ch.Index.repair(path)
+            assert len(index) == 40
 
 
 @pytest.mark.parametrize("catalog", ["kept", "lost"])

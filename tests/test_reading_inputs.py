@@ -193,8 +193,8 @@ def test_unusable_files_say_why(phone_photo):
 
 
 def test_a_missing_file():
-    with pytest.raises(FileNotFoundError, match=r"gone\\x1b\.jpg") as caught:
-        read_image("gone\x1b.jpg")
+    with pytest.raises(FileNotFoundError, match=r"gone\\x9b\.jpg") as caught:
+        read_image("gone\x9b.jpg")
     error = pickle.loads(pickle.dumps(caught.value))
     assert isinstance(error, ImageError)
     assert (str(error), error.reason) == (str(caught.value), "no such file or folder")

@@ -68,6 +68,7 @@ std::ptrdiff_t count_shaded(const LumaView& view, int most) {
         const std::uint8_t* at = view.bytes + y * view.stride + x;
         const auto own = load<Bytes>(at), above = load<Bytes>(at - view.stride);
         const auto less_one = static_cast<Bytes>(max(own, above) - min(own, above) - 1);
+        // NOLINTNEXTLINE(readability-redundant-casting): one lane would be promoted to int.
         counts = less_one < limit ? static_cast<Bytes>(counts + 1) : counts;
       }
       for (const std::uint8_t part : Lanes<std::uint8_t, Bytes>(counts).at) {

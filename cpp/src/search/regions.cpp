@@ -50,7 +50,7 @@ RegionPattern make_pattern(const BinTable& bins, const WindowMap& windows) {
 
 /// Estimates from the bins alone. A table of what each color is to the query makes that quick.
 BlockScorer presence_estimator(const RegionPattern& pattern) {
-  const RegionKernels& kernel = kernels<RegionKernels>();
+  const auto& kernel = kernels<RegionKernels>();
   const KeyReach box = kernel.reach(pattern);
   const auto table = std::make_shared<Aligned<std::uint16_t>>(kKeys * kTableLightnesses *
                                                               box.a_count * box.b_count);
@@ -74,7 +74,7 @@ std::vector<RegionMatch> search_region(const std::vector<Segment>& segments,
                                        const Descriptor& query, const SearchOptions& options,
                                        const Execution& execution) {
   const RegionPattern pattern = make_pattern(query.bins, query.windows);
-  const RegionKernels& kernel = kernels<RegionKernels>();
+  const auto& kernel = kernels<RegionKernels>();
   const auto on_row = [&](auto measure, const Segment& segment, std::size_t row) {
     return measure(pattern, *checked(segment, segment.bins + row),
                    *checked(segment, segment.windows + row), scratch());

@@ -80,8 +80,12 @@ def _repair(path: str, lock: WriterLock) -> tuple[RepairReport, bool]:
                 new.execute(catalog.FULL_SYNC)
                 catalog.transact(new, "BEGIN", _fill, old, snapshot, listing is not None)
         lock.check()
-        _delete(file + "-journal")
-        os.replace(draft, file)
+        try:
+            _delete(file + "-journal")
+            os.replace(draft, file)
+        except PermissionError as cause:  # Windows replaces no open file
+            _delete(draft)
+            raise PermissionError(cause.errno, "close it first, in every program") from cause
         sync_folder(path)
     return report, True
 

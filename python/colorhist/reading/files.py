@@ -1,6 +1,7 @@
 """Sends a file to the decoder for its format, which is imported when it is first needed."""
 
 import io
+import os
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
@@ -17,7 +18,7 @@ _SMALL_FILE = 1 << 17
 
 def decode_path(path: str, request: Request) -> Raster:
     """Decodes a file, or a pipe such as /dev/stdin."""
-    with io.FileIO(path) as file:
+    with _open(path) as file:
         start = file.read(_SMALL_FILE)
         more = file.read(1)
         if not more:
@@ -27,6 +28,15 @@ def decode_path(path: str, request: Request) -> Raster:
         file.seek(0)
         with io.BufferedReader(file) as buffered:
             return decode_file(buffered, request, path)
+
+
+def _open(path: str) -> io.FileIO:
+    try:
+        return io.FileIO(path)
+    except PermissionError:
+        if os.path.isdir(path):  # which Windows reports so
+            raise IsADirectoryError from None
+        raise
 
 
 def decode_file(file: IO[bytes], request: Request, path: str = "") -> Raster:

@@ -254,6 +254,8 @@ def _foreign(path: str | None) -> IndexFormatError:
 
 
 def _prepare_folder(path: str, create: bool) -> None:
+    if os.path.isfile(path):
+        raise _foreign(path)
     try:
         names = os.listdir(path)
     except FileNotFoundError:
