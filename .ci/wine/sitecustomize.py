@@ -1,7 +1,10 @@
-"""Hides from Python what wine 8 lacks. The standard library has another way for each."""
+"""Hides from Python what does not work under wine 8."""
 
 import _winapi
 import sys
 
+# The standard library has another way for each of these.
 del _winapi.CopyFile2
 sys.modules["_wmi"] = None
+# Dask's worker processes hang there. The tests that need them skip.
+sys.modules["distributed"] = None

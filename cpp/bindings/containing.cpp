@@ -18,11 +18,14 @@ using Colors =
 std::vector<ColorShare> to_shares(const Colors& colors) {
   std::vector<ColorShare> shares;
   for (const auto& [color, share] : colors) {
+    // Made in place: GCC 12 warns falsely about moving a variant that could hold a string.
+    ColorShare& added = shares.emplace_back();
+    added.share = share;
     if (const auto* name = std::get_if<0>(&color)) {
-      shares.push_back({*name, share});
+      added.color = *name;
     } else {
       const auto [red, green, blue] = std::get<1>(color);
-      shares.push_back({Rgb{red, green, blue}, share});
+      added.color = Rgb{red, green, blue};
     }
   }
   return shares;

@@ -144,9 +144,9 @@ COLORHIST_INLINE inline void store_halves(float* to, HalfAt half_at) {
 #endif
 }
 
-/// How many places in column x have `label`.
+/// How many places in column x have `label`. Negative columns are the padding.
 template <int Side>
-COLORHIST_INLINE inline Shorts in_column(const Squares& squares, std::size_t x, Shorts label) {
+COLORHIST_INLINE inline Shorts in_column(const Squares& squares, std::ptrdiff_t x, Shorts label) {
   Shorts found{};
   COLORHIST_UNROLL
   for (int row = 0; row < Side; ++row) {
