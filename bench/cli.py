@@ -74,7 +74,7 @@ def commands(small: Path, large: Path, work: Path) -> None:
         "`compare`, 100 images": colorhist("compare", small.parent),
         "`palette`, one large photo": colorhist("palette", large),
         "`quantize -n 8` to PNG, one large photo": colorhist(
-            "quantize", large, work / "out.png", "-n", 8
+            "quantize", large, work / "out.png", "-n", 8, "--force"
         ),
     }
     best = race(jobs, rounds=2)
