@@ -187,7 +187,8 @@ WindowMap map_windows(const Thumbnail& samples, const Bins& bins) {
 Contents describe_contents(const PixelReader& reader, const Thumbnail& small,
                            const Execution& execution) {
   const Cells cells = sum_cells(reader.in_memory_order(), kDescribedCellBits, execution);
-  const Clustering fine = cluster(cells.colors, cells.weights, kFineBins, Execution{1}, kFinePasses);
+  const Clustering fine =
+      cluster(cells.colors, cells.weights, kFineBins, Execution{1}, kFinePasses);
   const Condensed bins = condense(fine.centers, fine.weights, BinTable::kSize - 1);
   Condensed mix = condense(fine.centers, fine.weights, kDescriptorBins);
   Bins by_cell = Bins::by_cell(cells, fine);

@@ -32,7 +32,8 @@ class Axis {
 }  // namespace
 
 Thumbnail sample_pixels(const PixelReader& reader, Thumbnail small, const Execution& execution) {
-  constexpr std::int64_t kAcross = 40503, kDown = 27146;  // From the golden ratio and the root of 2.
+  constexpr std::int64_t kAcross = 40503,
+                         kDown = 27146;  // From the golden ratio and the root of 2.
   const Axis across(reader.width(), small.width), down(reader.height(), small.height);
   std::vector<Pixel> pixels(reader.width() + kPadding);
   std::vector<Coverage> coverage(reader.is_opaque() ? 0 : pixels.size());
