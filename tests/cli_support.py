@@ -86,9 +86,7 @@ def cli(tmp_path, monkeypatch):
     monkeypatch.chdir(folder)
     for name in ("NO_COLOR", "FORCE_COLOR", "TTY_COMPATIBLE", "TTY_INTERACTIVE"):
         monkeypatch.delenv(name, raising=False)
-    monkeypatch.setattr(
-        "rich.console.detect_legacy_windows", lambda: False
-    )  # our streams are fakes
+    monkeypatch.setattr("rich.console.WINDOWS", False)  # or it would ask the real console
     monkeypatch.setenv("TERM", "xterm-256color")
     monkeypatch.setenv("COLORTERM", "truecolor")
     monkeypatch.setenv("COLORHIST_CACHE", str(tmp_path / "cache"))

@@ -365,6 +365,7 @@ def test_indexing_on_a_cluster_gives_the_local_result(cli, album):
 
 
 def test_a_scheduler_that_is_not_there(cli, shop):
+    pytest.importorskip("distributed")
     dask = pytest.importorskip("dask")
     with socket.socket() as deaf, dask.config.set({"distributed.comm.timeouts.connect": "0.2s"}):
         deaf.bind(("127.0.0.1", 0))
