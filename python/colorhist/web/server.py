@@ -41,6 +41,8 @@ def run(app: ASGIApp, listener: socket.socket) -> None:
     # An access log would hold the token.
     config = uvicorn.Config(
         app,
+        # So that an overlong query gets the API's own error, which says what is too long.
+        h11_max_incomplete_event_size=1 << 20,
         log_level="error",
         access_log=False,
         lifespan="off",
