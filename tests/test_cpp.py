@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 import cmake
@@ -20,9 +21,12 @@ def test_the_cpp_tests_pass():
     )
     # Where pip has compiled the core, if it was installed from this checkout.
     build = ROOT / "build" / sys.implementation.cache_tag
+    # pip takes the compiler that Python names. Under another name, all would be compiled again.
+    compiler = sysconfig.get_config_var("CXX")
+    environment = {"CXX": compiler, **os.environ} if compiler else None
     for command in [
         [tools / "cmake", "--fresh", "-S", ROOT, "-B", build, *generator],
         [tools / "cmake", "--build", build, "--config", "Release"],
         [tools / "ctest", "--test-dir", build, "-C", "Release", "--verbose", "--no-tests=error"],
     ]:
-        subprocess.run(command, check=True)
+        subprocess.run(command, env=environment, check=True)
