@@ -116,7 +116,7 @@ def run(target: str, seconds: int, corpus: Path) -> None:
     warnings.showwarning = lambda *warning: sys.exit(f"warning: {warning}")
     warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # GIF is under its limit
     limits = [f"-max_total_time={seconds}", "-timeout=60", "-verbosity=0", "-print_final_stats=1"]
-    atheris.Setup([sys.argv[0], str(corpus), *limits], TARGETS[target])
+    atheris.Setup([sys.argv[0], str(corpus), "-seed=1", *limits], TARGETS[target])
     atheris.Fuzz()
 
 

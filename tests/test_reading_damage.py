@@ -194,6 +194,7 @@ def test_a_progressive_jpeg_may_lack_only_its_finest_detail():
         {"tEXt": b"Raw profile type exif\0\nexif\n4\n00112233"},
         {"eXIf": b"II*\0\xff\xff\xff\x7f"},
         {"pHYs": b"\1", "sRGB": b"", "gAMA": b"\1", "tRNS": b"\1", "acTL": bytes(8)},
+        {"acTL": b"\xff" * 8},
         {"iCCP": b"sRGB IEC61966-2.1\0\0junk"},
     ],
     ids=lambda chunks: next(iter(chunks)),

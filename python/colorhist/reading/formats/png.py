@@ -113,8 +113,8 @@ def _separate(file: IO[bytes], color_type: int) -> tuple[IO[bytes], dict[str, An
             run.clear()
         if name == b"IDAT":
             run += data
-        elif name == b"acTL" and not any(data[:4]):
-            pass  # an animation of no frames is a still
+        elif name == b"acTL" and ("acTL" in info or not 0 < int.from_bytes(data[:4]) < 1 << 31):
+            pass  # only the first count of frames holds, and an impossible one leaves a still
         elif name in (b"IHDR", b"fdAT", *_ANIMATION) or (
             name in (b"PLTE", b"tRNS") and color_type == _PALETTE
         ):
