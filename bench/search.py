@@ -105,9 +105,8 @@ def speed() -> None:
 
     def column(size: int) -> dict[str, str]:
         flat = peer("Flat", size)
-        find = partial(
-            ch.Index(collection.CACHE / f"index-{size}", read_only=True).search, threads=1
-        )
+        index = ch.Index(collection.CACHE / f"index-{size}", read_only=True)
+        find = partial(index.search, threads=1)
         jobs = {
             "faiss `IndexFlatIP`": (partial(flat.search, k=10), vectors),
             "`search(image)`": (find, images),
@@ -118,6 +117,7 @@ def speed() -> None:
                 partial(find, containing={"red": 0.05}),
                 described,
             ),
+            "`facets`": (lambda _: index.facets(threads=1), [None]),
             "`search(histogram)`": (find, ch.histograms(images[::2])),
         }
         best = race({name: each(*job) for name, job in jobs.items()}, rounds=3)
