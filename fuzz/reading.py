@@ -99,6 +99,9 @@ def seeds(target: str) -> list[bytes]:
     ]
 
 
+# Fewer than most machines manage, so that a short run tries the same inputs on all of them.
+RUNS_A_SECOND = 2000
+
 TARGETS = {
     "jpeg": fuzz_jpeg,
     "exif": fuzz_exif,
@@ -116,6 +119,7 @@ def run(target: str, seconds: int, corpus: Path) -> None:
     warnings.showwarning = lambda *warning: sys.exit(f"warning: {warning}")
     warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # GIF is under its limit
     limits = [f"-max_total_time={seconds}", "-timeout=60", "-verbosity=0", "-print_final_stats=1"]
+    limits.append(f"-runs={RUNS_A_SECOND * seconds}")
     atheris.Setup([sys.argv[0], str(corpus), "-seed=1", *limits], TARGETS[target])
     atheris.Fuzz()
 
