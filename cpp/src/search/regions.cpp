@@ -18,8 +18,8 @@ namespace {
 using namespace detail;
 
 // `python bench/lookalikes.py` and `bench/regions_and_colors.py` show what these lose and cost.
-constexpr Shortlist kAfterPresence{/*least=*/500, /*rows_per_extra=*/400, /*gap=*/0.002};
-constexpr Shortlist kAfterSweep{/*least=*/100, /*rows_per_extra=*/10'000, /*gap=*/0.02};
+constexpr Shortlist kAfterPresence{/*least=*/500, /*rows_per_extra=*/60, /*gap=*/0.002};
+constexpr Shortlist kAfterSweep{/*least=*/100, /*rows_per_extra=*/1000, /*gap=*/0.02};
 
 // Too large for the stack of a thread on some systems.
 RegionScratch& scratch() {
