@@ -20,7 +20,7 @@ using namespace detail;
 
 static_assert(sizeof(Mix) == kMixBytes);
 
-constexpr Shortlist kAfterEstimate{/*least=*/200, /*rows_per_extra=*/10'000, /*gap=*/0.03};
+constexpr Shortlist kAfterEstimate{/*least=*/200, /*rows_per_extra=*/10'000, /*gap=*/0.08};
 
 // The query's density at the colors that MixKernels::score_mixes looks up, on a scale to 255.
 std::vector<std::uint8_t> tabulate(const Histogram& query, const Execution& execution) {
